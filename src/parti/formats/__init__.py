@@ -1,0 +1,1 @@
+"""Files as users save them: the one picture reader, the one table reader, and archives."""

@@ -1,0 +1,1 @@
+"""3D geometry: the scene record, the one reader and the writers."""

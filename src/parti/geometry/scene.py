@@ -1,0 +1,54 @@
+"""The record that readers, generators, writers and the renderer share. Metres, z up."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Colour = tuple[float, float, float, float]
+"""sRGB and opacity, each 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """One element's triangles, which may be open, flipped or non-manifold."""
+
+    vertices: NDArray[np.float64]  # (n, 3)
+    faces: NDArray[np.int32]  # (m, 3)
+    name: str = ""
+    layer: str = ""
+    material: str = ""
+    kind: str = ""  # the IFC class; a part of a stair, ramp or roof carries the class of the whole
+    colour: Colour | None = None
+    face_colours: NDArray[np.uint8] | None = None  # (m, 3) sRGB, in place of `colour`
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Straight round members between joints."""
+
+    joints: NDArray[np.float64]  # (n, 3)
+    ends: NDArray[np.int32]  # (m, 2)
+    radii: NDArray[np.float64] | None = None  # (m,); None for drawn lines, which have no thickness
+    layer: str = ""
+    colour: Colour | None = None
+    bar_colours: NDArray[np.uint8] | None = None  # (m, 3) sRGB, in place of `colour`
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Scanned points. Single precision about `offset` halves the memory of a large scan."""
+
+    points: NDArray[np.float32]  # (n, 3)
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    point_colours: NDArray[np.uint8] | None = None  # (n, 3) sRGB
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Everything in one 3D model."""
+
+    meshes: list[Mesh] = field(default_factory=list)
+    bars: list[Bars] = field(default_factory=list)
+    clouds: list[Cloud] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the reader assumed or could not read

@@ -1,0 +1,1 @@
+"""A study: its records and their storage."""
