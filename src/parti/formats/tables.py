@@ -1,0 +1,224 @@
+"""The one table reader: CSV and spreadsheets as users save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+
+from parti.errors import PartiError
+from parti.formats import numbers
+from parti.formats.archives import check_expansion
+from parti.formats.table_writing import write_table, write_workbook
+from parti.formats.text import decode
+
+__all__ = ["TABLE_SUFFIXES", "Table", "read_table", "write_table", "write_workbook"]
+
+_WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
+TABLE_SUFFIXES = _WORKBOOKS | {".csv", ".tsv"}
+MAX_BYTES = 500_000_000
+MAX_COLUMNS = 2_000
+_HEADER_DEPTH = 50
+_GUARDED = re.compile(r"'+[=+\-@]")
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Trimmed text cells under one row of headings. Every row is as wide as the headings."""
+
+    name: str
+    headings: list[str]
+    rows: list[list[str]]
+    lines: list[int]  # where each row stands in the file, for messages
+    separator: str  # empty for a workbook
+
+    def find(self, pattern: str) -> list[int]:
+        """The columns whose whole heading matches a regular expression, in any letter case."""
+        return [column for column, heading in enumerate(self.headings) if _matches(pattern, heading)]
+
+    def column(self, pattern: str) -> int:
+        """The one column with this heading."""
+        found = self.find(pattern)
+        if len(found) == 1:
+            return found[0]
+        problem = "more than one column" if found else "no column"
+        raise PartiError(
+            f"{self.name} has {problem} called '{pattern.partition('|')[0]}'. "
+            f"Its headings are: {', '.join(self.headings[:20])[:400]}."
+        )
+
+    def text(self, column: int) -> list[str]:
+        """A column's cells."""
+        return [row[column] for row in self.rows]
+
+    def values(self, column: int) -> tuple[list[float | str | None], str]:
+        """A column's numbers, words and blanks (None), and the unit that its numbers carried."""
+        cells = self.text(column)
+        distinct = [cell for cell in dict.fromkeys(cells) if not numbers.is_blank(cell)]
+        mark = self._decimal_mark(column, distinct)
+        found = {cell: parsed for cell in distinct if (parsed := numbers.quantity(cell, mark))}
+        unit = next((unit for _, unit in found.values() if unit), "")
+        factors = {given: numbers.conversion(given or unit, unit) for given in {u for _, u in found.values()}}
+        read: dict[str, float | str] = {cell: cell for cell in distinct}
+        # "1st" and "2nd" are words, and so are "2" and "2a", which would otherwise become one value.
+        bare = {number for number, given in found.values() if not given}
+        if None in factors.values() or any(
+            u.isalpha() and n in bare for n, u in found.values() if len(u) == 1
+        ):
+            return [read.get(cell) for cell in cells], ""
+        for cell, (number, given) in found.items():
+            factor = factors[given] or 1.0
+            read[cell] = number if factor == 1 else float(f"{number * factor:.12g}")
+        return [read.get(cell) for cell in cells], unit
+
+    def numbers(self, column: int) -> list[float | None]:
+        """A column of numbers and blanks (None). A word in it is an error."""
+        values = self.values(column)[0]
+        for line, value in zip(self.lines, values, strict=True):
+            if isinstance(value, str):
+                raise PartiError(
+                    f"{self.name}, line {line}: '{value[:60]}' under '{self.headings[column]}' is not a number."
+                )
+        return [None if isinstance(value, str) else value for value in values]
+
+    def _decimal_mark(self, column: int, cells: list[str]) -> str:
+        doubtful = next((cell for cell in cells if len(cell) > 4 and numbers.is_ambiguous(cell)), None)
+        if doubtful is None:
+            return "," if any("," in cell for cell in cells) else "."
+        marks = numbers.decimal_marks(cells) or self._proved_marks
+        if len(marks) == 1:
+            return next(iter(marks))
+        if "," not in marks and "," not in doubtful and self.separator != ";":
+            return "."
+        line = self.lines[self.text(column).index(doubtful)]
+        raise PartiError(
+            f"{self.name}, line {line}: '{doubtful}' under '{self.headings[column]}' could be a decimal or a "
+            "number of thousands. Save the table as .xlsx, or with decimal points and commas between cells."
+        )
+
+    @cached_property
+    def _proved_marks(self) -> set[str]:
+        return numbers.decimal_marks(chain.from_iterable(self.rows[:2000]))
+
+
+def read_table(path: Path, expect: Sequence[str] = ()) -> Table:
+    """Read a table. `expect` holds patterns of likely headings, which tell the header from a title above it."""
+    if not path.is_file():
+        raise PartiError(f"{path}: there is no such file.")
+    if path.stat().st_size > MAX_BYTES:
+        raise PartiError(f"{path.name} is over the limit of {MAX_BYTES // 1_000_000} MB for a table.")
+    try:
+        readings = _sheets(path) if path.suffix.lower() in _WORKBOOKS else _separations(path)
+        heads = [(list(islice(rows, _HEADER_DEPTH)), rows, separator) for rows, separator in readings]
+        heads = [reading for reading in heads if reading[0]]
+        if not heads:
+            raise PartiError(f"{path.name} is empty.")
+        head, rest, separator = max(heads, key=lambda reading: _header(reading[0], expect)[1:])
+        start = _header(head, expect)[0]
+        return _assemble(path.name, head[start][1], chain(head[start + 1 :], rest), separator)
+    except csv.Error as error:
+        raise PartiError(f"{path.name} cannot be read as a table ({error}).") from error
+
+
+def _matches(pattern: str, heading: str) -> bool:
+    return re.fullmatch(pattern, heading, re.IGNORECASE | re.DOTALL) is not None
+
+
+def _header(head: list[Row], expect: Sequence[str]) -> tuple[int, int, int]:
+    """The header's place among the first rows, how many expected headings it has, and its width."""
+    pattern = "|".join(expect) or "(?!)"
+    hits = [sum(_matches(pattern, cell) for cell in cells[:MAX_COLUMNS]) for _, cells in head]
+    widths = [sum(map(bool, cells)) for _, cells in head]
+    if max(hits):
+        place = max(range(len(head)), key=lambda row: (hits[row], widths[row] > 1))
+    else:
+        place = next(row for row, width in enumerate(widths) if width > max(widths) / 2)
+    return place, hits[place], widths[place]
+
+
+def _separations(path: Path) -> list[tuple[Iterator[Row], str]]:
+    text = unicodedata.normalize("NFC", decode(path.read_bytes(), path.name)).rstrip("\x1a\x00")
+
+    def rows(separator: str) -> Iterator[Row]:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            if any(cells := [_clean(cell) for cell in cells]):
+                yield reader.line_num, cells
+
+    start = text[:100_000]
+    return [(rows(separator), separator) for separator in ",;\t" if separator in start or separator == ","]
+
+
+def _sheets(path: Path) -> list[tuple[Iterator[Row], str]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    check_expansion(path, 4 * MAX_BYTES)
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            shown = [
+                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+            ]
+            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown]
+    except (CalamineError, OSError) as error:
+        raise PartiError(
+            f"{path.name} is damaged, locked by a password, or not a workbook ({error})."
+        ) from error
+
+    def rows(sheet: Sequence[Sequence[object]]) -> Iterator[Row]:
+        for line, values in enumerate(sheet, 1):
+            if any(cells := [_cell_text(value) for value in values]):
+                yield line, cells
+
+    return [(rows(sheet), "") for sheet in sheets]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return _clean(unicodedata.normalize("NFC", str(value)))
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip().strip("\ufeff\u200b")
+    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell  # undoes the writer's formula guard
+
+
+def _assemble(name: str, headings: list[str], body: Iterator[Row], separator: str) -> Table:
+    width = len(headings)
+    if width > MAX_COLUMNS:
+        width = max(column for column, heading in enumerate(headings, 1) if heading)
+    if width > MAX_COLUMNS:
+        raise PartiError(f"{name} has {width:,} columns, over the limit of {MAX_COLUMNS:,}.")
+    rows, lines = [], []
+    for line, cells in body:
+        if cells == headings:  # tables pasted one under another
+            continue
+        if any(cells[width:]):
+            cells = _rejoin_brackets(cells, separator)
+        if any(cells[width:]):
+            raise PartiError(
+                f"{name}, line {line}: {len(cells)} cells stand under {width} headings. "
+                f"A value that holds '{separator}', such as a decimal comma, needs quotes around it."
+            )
+        rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+        lines.append(line)
+    return Table(name, headings[:width], rows, lines, separator)
+
+
+def _rejoin_brackets(cells: list[str], separator: str) -> list[str]:
+    """Colibri writes points such as `{1, 2, 3}` without quotes."""
+    groups: list[list[str]] = []
+    depth = 0
+    for cell in cells:
+        if depth <= 0:
+            groups.append([])
+            depth = 0
+        groups[-1].append(cell)
+        depth += sum(map(cell.count, "{([")) - sum(map(cell.count, "})]"))
+    return [f"{separator} ".join(group) for group in groups]
