@@ -1,0 +1,129 @@
+"""What is done to a picture before it is measured: one size, and optionally its subject and exposure."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from parti.errors import PartiError
+from parti.formats.pictures import on_white
+
+SMALLEST_SIDE = 32
+LONGEST_STRIP = 100
+"""The most that a picture's long side may be, in short sides."""
+
+_LEVELS = np.arange(256) / 255
+LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
+"""The light that each 8-bit sRGB level stands for, 0 to 1."""
+
+_MIDDLE_GREY = 0.18
+_SKY_SIZE = 448
+
+
+@dataclass(frozen=True)
+class Options:
+    """The paper's future work: measuring the building alone, and under an even exposure."""
+
+    subject_only: bool = False
+    normalise_exposure: bool = False
+
+
+AS_IT_IS = Options()
+
+
+def require_measurable(picture: Image.Image) -> None:
+    """Refuse a picture that has too few pixels to say anything about."""
+    short, long = sorted(picture.size)
+    if long > LONGEST_STRIP * short:
+        raise PartiError(f"too thin to measure: one side is over {LONGEST_STRIP} times the other.")
+    if short < SMALLEST_SIDE and long < 7 * SMALLEST_SIDE:  # a panorama is this low once it is reduced
+        raise PartiError(
+            f"{picture.width} × {picture.height} pixels is too small to measure. "
+            f"Each side needs {SMALLEST_SIDE}."
+        )
+
+
+def at_size(picture: Image.Image, longest: int) -> Image.Image:
+    """The picture enlarged or reduced to `longest` pixels; a very low panorama is made higher."""
+    scale = longest / max(picture.size)
+    width, height = (max(SMALLEST_SIDE, round(side * scale)) for side in picture.size)
+    return picture.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=3)
+
+
+def prepare(picture: Image.Image, options: Options) -> tuple[Image.Image, NDArray[np.bool_] | None]:
+    """The picture in RGB, and which of its pixels count (None for all). The rest are painted white."""
+    require_measurable(picture)
+    subject = find_subject(picture) if options.subject_only else None
+    if subject is None and not options.normalise_exposure:
+        return on_white(picture), None
+    pixels = np.array(on_white(picture))
+    if options.normalise_exposure:
+        pixels = _expose(pixels, subject)
+    if subject is not None:
+        pixels[~subject] = 255
+    return Image.fromarray(pixels), subject
+
+
+def find_subject(picture: Image.Image) -> NDArray[np.bool_] | None:
+    """All but the transparent pixels, a plain backdrop and the sky. None if that is everything or nothing."""
+    if picture.mode == "RGBA":
+        subject = np.asarray(picture.getchannel("A")) >= 128
+    else:
+        pixels = np.asarray(at_size(picture, _SKY_SIZE))
+        background = _backdrop(pixels)
+        found = Image.fromarray(_sky(pixels) if background is None else background).convert("L")
+        subject = np.asarray(found.resize(picture.size, Image.Resampling.BILINEAR)) < 128
+    return subject if 0.001 < subject.mean() < 1 else None
+
+
+def rim(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The outermost pixels."""
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
+def _backdrop(pixels: NDArray[np.uint8]) -> NDArray[np.bool_] | None:
+    """The one flat colour that surrounds a render or drawing, if there is one."""
+    edge = rim(pixels)
+    colour = np.median(edge, axis=0).astype(np.int16)
+    if np.mean(np.abs(edge - colour).max(axis=1) <= 4) < 0.7:
+        return None
+    same = np.abs(pixels - colour).max(axis=2) <= 4
+    labels = cv2.connectedComponents(same.view(np.uint8), connectivity=4)[1]
+    return np.asarray(same & np.isin(labels, np.unique(rim(labels))))  # type: ignore[arg-type]
+
+
+def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Smooth regions that hang from the top edge and are blue or light, and gaps of the same colour."""
+    soft = cv2.GaussianBlur(pixels, (0, 0), 0.8).astype(np.float32)
+    steps = np.hypot(cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)).max(axis=2) / 8
+    red, green, blue = np.moveaxis(soft, 2, 0)
+    light = soft.min(axis=2) > max(120.0, 0.8 * float(np.percentile(soft.min(axis=2), 95)))
+    skylike = ((blue > red + 12) & (blue > green - 8) & (blue > 90)) | (light & (blue > red - 14))
+    smooth = cv2.morphologyEx((skylike & (steps < 4)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(smooth, connectivity=4)
+    top, area = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_AREA]
+    hanging = (np.arange(count) > 0) & (top <= 2) & (area > 0.002 * labels.size)
+    sky = hanging[labels]
+    if not sky.any():
+        return np.asarray(sky)
+    # Wires, branches and cloud edges cut the sky up: take in what is close by and has one of its colours.
+    shades = np.ravel_multi_index(tuple(np.moveaxis(pixels // 16, 2, 0)), (16, 16, 16))
+    inside, everywhere = np.bincount(shades[sky], minlength=4096), np.bincount(shades.ravel(), minlength=4096)
+    alike = (inside > 0.15 * everywhere)[shades] | sky
+    bridged = cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
+    labels = cv2.connectedComponents(bridged, connectivity=4)[1]
+    return np.isin(labels, np.unique(labels[sky]))
+
+
+def _expose(pixels: NDArray[np.uint8], subject: NDArray[np.bool_] | None) -> NDArray[np.uint8]:
+    """Scale the light, as a camera would, until the median luminance is middle grey."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    counted = grey if subject is None else grey[subject]
+    counted = counted[(counted > 2) & (counted < 253)]  # clipped pixels say nothing of the exposure
+    if counted.size == 0:
+        return pixels
+    gain = np.clip(_MIDDLE_GREY / LINEAR[int(np.median(counted))], 1 / 16, 16)
+    levels = np.rint(np.interp(LINEAR * gain, LINEAR, np.arange(256))).astype(np.uint8)
+    return levels[pixels]
