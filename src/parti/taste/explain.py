@@ -1,0 +1,180 @@
+"""What a taste rests on, and whether it predicts. Only what the evidence supports is reported."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from parti.taste.arrays import Floats
+from parti.taste.bases import TableBasis
+from parti.taste.evidence import Evidence
+from parti.taste.model import Taste, learn
+from parti.taste.space import Space
+
+Shape = Literal["more", "less", "peaks in the middle", "dips in the middle"]
+Verdict = Literal["too early", "learned nothing", "learning", "settled"]
+
+MAX_DRIVERS = 6
+WEAKEST_DRIVER = 0.12
+SURE = 2.5  # posterior standard deviations from no effect
+FEWEST_TRIED = 8
+SETTLED_SHARE = 0.7
+REFIT_GROWTH = 0.02  # a track record refits once the evidence has grown by this share
+
+
+@dataclass(frozen=True)
+class Driver:
+    """A parameter or measure that the score follows."""
+
+    name: str
+    strength: float  # about a correlation with the score; positive for "more" and "peaks in the middle"
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Explanation:
+    drivers: tuple[Driver, ...]  # strongest first
+    shares: dict[str, float]  # of the score's variance: each block's kind, "prior", and "individual"
+    agreement: float | None  # the correlation expected between two jurors' tastes
+    first_pickers: tuple[int, ...]  # jurors whose picks follow a position, and were discounted
+    known: float  # the share of the variance in taste that the model believes it has found
+    prior_weight: float
+
+
+class TrackRecord(NamedTuple):
+    """How often the design predicted to be best was picked."""
+
+    hits: int
+    tried: int
+    expected_by_chance: float
+
+
+def explain(taste: Taste, juror: int | None = None) -> Explanation:
+    """Explain the jury's taste, or one juror's."""
+    belief = taste.belief(taste.space.sample, juror)
+    found = float(belief.mean.var()) if taste.space.count else 0.0
+    known = found / (found + float(np.mean(belief.uncertainty**2))) if found else 0.0
+    drivers = _drivers(taste, juror, found) if len(taste.designs) and found else ()
+    shares = _shares(taste, juror, belief.mean) if found else {}
+    return Explanation(drivers, shares, _agreement(taste), tuple(taste.habits), known, taste.prior_weight)
+
+
+def _shares(taste: Taste, juror: int | None, scores: Floats) -> dict[str, float]:
+    space, weights = taste.space, taste.weights(juror)
+    features = space.features[space.sample]
+    parts: dict[str, Floats] = {
+        block.kind: features.basis @ (weights * (space.block_of == index))
+        for index, block in enumerate(space.blocks)
+    }
+    if space.has_prior:
+        parts["prior"] = taste.prior_weight * features.prior
+    parts["individual"] = scores - sum(parts.values())
+    # Each part's covariance with the score; these add up to its variance.
+    credit = {name: max(float(part @ (scores - scores.mean())), 0.0) for name, part in parts.items()}
+    return {name: value / sum(credit.values()) for name, value in credit.items()}
+
+
+def _agreement(taste: Taste) -> float | None:
+    if len(taste.jurors) < 2:
+        return None
+    space, count = taste.space, len(taste.jurors)
+    jury = taste.belief(space.sample)
+    common = jury.mean.var() + np.mean(jury.uncertainty**2)
+    moments = space.personal_axes.T @ space.moments @ space.personal_axes
+    leanings = taste.parts.leanings
+    spread = leanings.T @ leanings / count + taste.doubt.leanings.mean(axis=0) * (1 - 1 / count)
+    apart = (moments * spread).sum()
+    # The leanings sum to zero, so any two are slightly opposed.
+    return float((common - apart / (count - 1)) / (common + apart + taste.variances.whim))
+
+
+def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...]:
+    """Regress the score on named columns, adding one at a time, so that mere correlates are left out."""
+    space = taste.space
+    labels: list[tuple[str, bool]] = []
+    columns = []
+    for block, basis in zip(space.blocks, space.bases, strict=True):
+        if isinstance(basis, TableBasis):
+            values = block.values[space.sample]
+            scaled = basis.scaling(values)
+            names = [block.columns[column] for column in basis.scaling.varying]
+            labels += [(name, False) for name in names] + [
+                (names[bent], True) for bent in basis.bends.columns
+            ]
+            columns += [scaled, -basis.bends(scaled, basis.known(values))]
+    if not labels:
+        return ()
+    table = np.hstack(columns).astype(float)
+    table -= table.mean(axis=0)
+    table /= np.maximum(np.linalg.norm(table, axis=0), 1e-9)
+    belief = taste.belief(space.sample, juror)
+    # The starting belief is not evidence, so it cannot make a driver until its own weight is sure.
+    scores = belief.mean - belief.mean.mean()
+
+    chosen: list[int] = []
+    rest = table.copy()
+    while len(chosen) < MAX_DRIVERS:
+        lengths = np.linalg.norm(rest, axis=0)
+        units = rest / np.maximum(lengths, 1e-9)
+        effects = scores @ units
+        doubts = np.sqrt(((belief.loadings.T @ units) ** 2).sum(axis=0) + belief.alone @ units**2)
+        strong = np.abs(effects) > WEAKEST_DRIVER * np.linalg.norm(scores)
+        supported = (lengths > 0.3) & strong & (np.abs(effects) > SURE * doubts)
+        if not supported.any():
+            break
+        chosen.append(best := int(np.argmax(np.abs(effects).round(6) * supported)))
+        rest -= np.outer(units[:, best], units[:, best] @ rest)
+
+    strengths = (np.linalg.lstsq(table[:, chosen], scores)[0] / np.linalg.norm(scores)).clip(-1, 1)
+    effect = {labels[column]: float(strength) for column, strength in zip(chosen, strengths, strict=True)}
+    drivers = []
+    for name in dict.fromkeys(name for name, _ in effect):
+        slope, peak = effect.get((name, False), 0.0), effect.get((name, True), 0.0)
+        strength = min(float(np.hypot(slope, peak)), 1.0)
+        if abs(peak) > abs(slope) / 2:  # the turn then lies well inside the range
+            drivers.append(
+                Driver(name, strength, "peaks in the middle")
+                if peak > 0
+                else Driver(name, -strength, "dips in the middle")
+            )
+        else:
+            drivers.append(Driver(name, strength, "more") if slope > 0 else Driver(name, -strength, "less"))
+    return tuple(sorted(drivers, key=lambda driver: -abs(driver.strength)))
+
+
+def track_record(space: Space, evidence: Evidence, juror: int | None = None, last: int = 20) -> TrackRecord:
+    """Replay the last picks of one juror or of all, predicting each from the picks before it and the ratings."""
+    picks = tuple(evidence.picks)
+    decided = [
+        index
+        for index, pick in enumerate(picks)
+        if juror in (None, pick.juror) and 0 < len(pick.picked) < len(pick.shown)
+    ]
+    hits, tried, chance = 0, 0, 0.0
+    taste: Taste | None = None
+    for index in decided[max(len(decided) - last, 0) :]:
+        pick = picks[index]
+        if taste is None or index - len(taste.evidence.picks) > REFIT_GROWTH * (
+            index + len(evidence.ratings)
+        ):
+            taste = learn(space, Evidence(picks[:index], evidence.ratings), previous=taste)
+        shown = np.sort(pick.shown)  # so that a tie is not settled by position
+        scores = taste.belief(shown, pick.juror).mean
+        if np.ptp(scores) > 0:
+            hits += int(shown[scores.argmax()]) in pick.picked
+            tried += 1
+            chance += len(pick.picked) / len(pick.shown)
+    return TrackRecord(hits, tried, chance)
+
+
+def verdict(record: TrackRecord, explanation: Explanation) -> Verdict:
+    """Whether more picks are worth making."""
+    hits, tried, expected = record
+    if tried < FEWEST_TRIED:
+        return "too early"
+    chance = expected / tried
+    luck = sum(comb(tried, k) * chance**k * (1 - chance) ** (tried - k) for k in range(hits, tried + 1))
+    if luck > 0.15:
+        return "learned nothing"
+    return "settled" if explanation.known >= SETTLED_SHARE else "learning"

@@ -1,0 +1,73 @@
+"""How much each juror's answers count."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from parti.taste.arrays import Floats, sum_by
+from parti.taste.evidence import Evidence, Pick
+
+HABITS = np.array([0.4, 0.6, 0.8, 0.95, 0.999])  # shares of picks made by position alone
+HABIT_ODDS = {"first": 0.01, "other": 0.001}  # that a juror has such a habit, before any picks
+FULL_VOICE = 8  # answers; with fewer, an equal juror counts in proportion
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A juror's tendency to pick one place on the ballot, whatever is there."""
+
+    place: int
+    share: float  # of the picks of that place, those owed to the habit
+
+
+def find_habits(picks: Sequence[Pick]) -> dict[int, Habit]:
+    """The jurors who more probably than not pick by position, were ballots shuffled."""
+    made = [pick for pick in picks if 0 < len(pick.picked) < len(pick.shown)]
+    if not made:
+        return {}
+    names, juror_of = np.unique([pick.juror for pick in made], return_inverse=True)
+    chance = np.array([len(pick.picked) / len(pick.shown) for pick in made])
+    owner = np.repeat(np.arange(len(made)), [len(pick.picked) for pick in made])
+    places = np.array([pick.shown.index(design) for pick in made for design in pick.picked])
+    width = places.max() + 1
+    misses = np.bincount(juror_of)[:, None, None] * np.log1p(-HABITS)
+    cell = juror_of[owner] * width + places
+    hits = [
+        sum_by(cell, np.log1p(habit / (1 - habit) / chance[owner]), len(names) * width) for habit in HABITS
+    ]
+    odds = misses + np.stack(hits, axis=1).reshape(len(names), width, -1)
+    odds += np.log(np.where(np.arange(width) == 0, *HABIT_ODDS.values()) / len(HABITS))[:, None]
+    total = np.logaddexp.reduce(odds, axis=2)
+    habits = {}
+    for juror in np.flatnonzero(total.max(axis=1) > 0):
+        place = total[juror].argmax()
+        strength = HABITS[odds[juror, place].argmax()]
+        share = strength / (strength + (1 - strength) * chance[juror_of == juror].mean())
+        habits[int(names[juror])] = Habit(int(place), 1.0 if share > 0.97 else float(share))
+    return habits
+
+
+def habit_weights(picks: Sequence[Pick], habits: dict[int, Habit]) -> Floats:
+    """For each pick, the probability that it was made by looking."""
+    weights = np.ones(len(picks))
+    for index, pick in enumerate(picks if habits else ()):
+        habit = habits.get(pick.juror)
+        if habit and habit.place < len(pick.shown) and pick.shown[habit.place] in pick.picked:
+            weights[index] = 1 - habit.share
+    return weights
+
+
+def equal_weights(evidence: Evidence, pick_weights: Floats) -> dict[int, float]:
+    """A factor on each juror's answers that gives every juror the same total.
+
+    That total is the harmonic mean of theirs, which is what an unweighted average of the jurors knows.
+    """
+    counts: dict[int, float] = dict(Counter(rating.juror for rating in evidence.ratings))
+    for pick, weight in zip(evidence.picks, pick_weights, strict=True):
+        if weight > 0:
+            counts[pick.juror] = counts.get(pick.juror, 0) + float(weight)
+    inverse = {juror: 1 / max(count, FULL_VOICE) for juror, count in counts.items()}
+    total = sum(inverse.values())
+    return {juror: share * len(inverse) / total for juror, share in inverse.items()}

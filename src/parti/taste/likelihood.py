@@ -1,0 +1,148 @@
+"""Evidence as arrays, with its log-likelihood, gradient and curvature.
+
+A *round* is a set of utilities that are only compared with each other: one choice from a ballot
+(Plackett-Luce), or all of one juror's ratings (Gaussian, with a free offset). A *slot* is one design in a
+round. In both cases the Hessian is a weighted centring of each round, diag(h) - h hᵀ / Σh.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from parti.errors import PartiError
+from parti.taste.arrays import Floats, Rows, sum_by
+from parti.taste.evidence import Pick, Rating
+
+RATING_SPREAD = 2.0  # utility per standard deviation of a juror's ratings
+RATING_NOISE = 0.1  # the share of their variance that a second look would change, until repeats tell
+NO_PREFERENCE = 0.5  # its weight beside a pick
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Rounds laid end to end."""
+
+    sizes: Rows  # per round
+    jurors: Rows  # per round
+    designs: Rows
+    weights: Floats  # per round: a power on a choice, or the precision of ratings
+    targets: Floats  # the share of the choice that a slot won, or its rating
+    offsets: Floats  # added to the utility in a choice
+
+
+class Likelihood:
+    """Picks and ratings together. Utilities are given per slot."""
+
+    def __init__(self, choices: Slots, ratings: Slots) -> None:
+        self.choices, self.ratings = choices, ratings
+        self.sizes = np.concatenate([choices.sizes, ratings.sizes])
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.round_of = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self.designs = np.concatenate([choices.designs, ratings.designs])
+        self.jurors = np.concatenate([choices.jurors, ratings.jurors])[self.round_of]
+        self.weights = np.concatenate([choices.weights, ratings.weights])[self.round_of]
+
+    def totals(self, values: Floats) -> Floats:
+        """For each slot, the total over its round."""
+        return sum_by(self.round_of, values, len(self.sizes))[self.round_of]
+
+    def centre(self, values: Floats, curvature: Floats) -> Floats:
+        """The Hessian times `values`."""
+        return curvature * (values - self.totals(curvature * values) / self.totals(curvature))
+
+    def __call__(self, utilities: Floats) -> tuple[float, Floats, Floats]:
+        """The negative log-likelihood, its gradient, and the curvature h of each slot."""
+        split, rounds = len(self.choices.designs), len(self.choices.sizes)
+        round_of, weights = self.round_of[:split], self.weights[:split]
+        shifted = utilities[:split] + self.choices.offsets
+        top = np.maximum.reduceat(shifted, self.starts[:rounds])
+        odds = np.exp(shifted - top[round_of])
+        total = sum_by(round_of, odds, rounds)
+        chances = odds / total[round_of]
+        loss = (
+            self.choices.weights @ (np.log(total) + top)
+            - (weights * self.choices.targets) @ utilities[:split]
+        )
+
+        round_of, precision = self.round_of[split:] - rounds, self.weights[split:]
+        errors = utilities[split:] - self.ratings.targets
+        errors -= (sum_by(round_of, errors, len(self.ratings.sizes)) / self.ratings.sizes)[round_of]
+        gradient = np.concatenate([weights * (chances - self.choices.targets), precision * errors])
+        curvature = np.concatenate([weights * np.maximum(chances, 1e-12), precision])
+        return float(loss + precision @ errors**2 / 2), gradient, curvature
+
+
+def check_picks(picks: Sequence[Pick], count: int) -> None:
+    """Refuse a pick that could not have been made among `count` designs."""
+    for number, pick in enumerate(picks, 1):
+        shown = set(pick.shown)
+        if len(shown) < 2 or len(shown) < len(pick.shown):
+            raise PartiError(f"Pick {number} must show two designs or more, each once.")
+        if min(shown) < 0 or max(shown) >= count:
+            raise PartiError(f"Pick {number} shows a design that is not among the {count} of the study.")
+        if not shown.issuperset(pick.picked):
+            raise PartiError(f"Pick {number} picks a design that it did not show.")
+
+
+def choice_slots(picks: Sequence[Pick], weights: Floats) -> Slots:
+    """One round for each design picked, with Efron's (1977) treatment of their unknown order."""
+    sizes = np.array([len(pick.shown) for pick in picks], np.intp)
+    designs = np.fromiter(chain.from_iterable(pick.shown for pick in picks), np.intp)
+    won = np.array([design in pick.picked for pick in picks for design in pick.shown], bool)
+    jurors = np.array([pick.juror for pick in picks], np.intp)
+    starts = np.cumsum(sizes) - sizes
+    winners = np.bincount(np.repeat(np.arange(len(picks)), sizes)[won], minlength=len(picks))
+    tied = (winners == 0) | (winners == sizes)
+
+    rounds = np.where(tied, 1, winners) * (weights > 0)
+    source = np.repeat(np.arange(len(picks)), rounds)
+    turn = _count_within(rounds)
+    pick_of = np.repeat(source, sizes[source])
+    slot = starts[pick_of] + _count_within(sizes[source])
+    share = 1 / np.where(tied, sizes, winners)[pick_of]
+    return Slots(
+        sizes=sizes[source],
+        jurors=jurors[source],
+        designs=designs[slot],
+        weights=(weights * np.where(tied, NO_PREFERENCE, 1))[source],
+        targets=share * (won[slot] | tied[pick_of]),
+        offsets=np.log1p(-np.repeat(turn, sizes[source]) * share * won[slot]),
+    )
+
+
+def _count_within(sizes: Rows) -> Rows:
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def rating_slots(ratings: Sequence[Rating], count: int, weights: dict[int, float]) -> Slots:
+    """One round for each juror whose ratings differ, standardised on that juror's own scale."""
+    jurors = np.array([rating.juror for rating in ratings], np.intp)
+    designs = np.array([rating.design for rating in ratings], np.intp)
+    values = np.array([rating.value for rating in ratings], float)
+    if (bad := np.flatnonzero((designs < 0) | (designs >= count))).size:
+        raise PartiError(f"Rating {bad[0] + 1} is of a design that is not among the {count} of the study.")
+    if (bad := np.flatnonzero(~np.isfinite(values))).size:
+        raise PartiError(f"Rating {bad[0] + 1} is {values[bad[0]]}, not a finite number.")
+
+    order = np.argsort(jurors, kind="stable")
+    designs, values = designs[order], values[order]
+    names, starts, sizes = np.unique(jurors[order], return_index=True, return_counts=True)
+    round_of = np.repeat(np.arange(len(names)), sizes)
+    low = np.minimum.reduceat(values, starts)
+    extent = np.maximum.reduceat(values, starts) - low
+    varied = extent > 0
+    values = (values - low[round_of]) / np.where(varied, extent, 1)[round_of]
+    values -= (sum_by(round_of, values, len(names)) / sizes)[round_of]
+    spread = np.sqrt(sum_by(round_of, values**2, len(names)) / np.maximum(sizes - 1, 1))
+    keep = varied[round_of]
+    designs, round_of = designs[keep], round_of[keep]
+    values = values[keep] / spread[round_of]
+
+    _, cell, repeats = np.unique(round_of * count + designs, return_inverse=True, return_counts=True)
+    scatter = values - (sum_by(cell, values, len(repeats)) / repeats)[cell]
+    noise = (scatter @ scatter + 10 * RATING_NOISE) / (len(values) - len(repeats) + 10)
+    power = np.array([weights.get(int(name), 1.0) for name in names[varied]])
+    precision = power / (max(noise, RATING_NOISE / 4) * RATING_SPREAD**2)
+    return Slots(sizes[varied], names[varied], designs, precision, RATING_SPREAD * values, np.zeros(0))
