@@ -1,0 +1,99 @@
+"""The one 3D reader. Importing it is cheap: each format's code is loaded when a file needs it."""
+
+import struct
+import zlib
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+from parti.errors import PartiError
+
+if TYPE_CHECKING:
+    from parti.geometry.readers.drawing import Drawing
+    from parti.geometry.scene import Scene
+
+_READERS = {
+    ".ifc": "ifc",
+    ".ifczip": "ifc",
+    ".3dm": "rhino",
+    ".step": "step",
+    ".stp": "step",
+    ".obj": "obj",
+    ".gltf": "gltf",
+    ".glb": "gltf",
+    ".stl": "stl",
+    ".ply": "ply",
+    ".dxf": "dxf",
+    ".json": "spectacles",
+    ".las": "las",
+    ".laz": "las",
+    ".e57": "e57",
+    ".xyz": "xyz",
+    ".pts": "xyz",
+}
+
+MODEL_SUFFIXES = frozenset(_READERS)
+"""The file endings that `read_scene` reads, in lower case."""
+
+REFUSED = {
+    ".skp": "SketchUp's own format is closed. In SketchUp, export a 3D model as IFC, GLB or OBJ.",
+    ".rvt": "Revit's own format is closed. In Revit, export IFC.",
+    ".dwg": "AutoCAD's own format is closed. Save the drawing as DXF, or export solids as STL.",
+    ".pln": "Archicad's own format is closed. In Archicad, save as IFC.",
+    ".fbx": "FBX is not read. Export GLB or OBJ.",
+    ".blend": "Blender's own format is not read. In Blender, export GLB.",
+    ".ifcxml": "ifcXML is not read. Export plain IFC.",
+}
+"""Formats that users will try, with what to export in their place."""
+
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
+"""Metres in each unit that `read_scene` takes."""
+
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, EOFError)
+_DAMAGED_PACKING = (struct.error, zlib.error, BadZipFile, RuntimeError)
+
+
+def read_scene(path: str | PathLike[str], *, unit: str | None = None, up: str | None = None) -> "Scene":
+    """The material of a 3D file in metres with z up. `scene.notes` says what was assumed, left out or lost.
+
+    `unit` (one of `UNITS`) and `up` (one of `UP_AXES`) override both the file and what is inferred from it.
+    """
+    from parti.geometry.settle import settle
+
+    path = Path(path)
+    if unit is not None and unit.lower() not in UNITS:
+        raise PartiError(f"The unit must be one of {', '.join(UNITS)}, not {unit!r}.")
+    if up is not None and up.lower() not in UP_AXES:
+        raise PartiError(f"The up axis must be one of {', '.join(UP_AXES)}, not {up!r}.")
+    try:
+        return settle(_drawing(path), unit and unit.lower(), up and up.lower())
+    except PartiError as error:
+        raise PartiError(f"{path.name}: {str(error).rstrip('.')}.") from error
+
+
+def _drawing(path: Path) -> "Drawing":
+    from parti.compute.isolation import WorkerError
+
+    suffix = path.suffix.lower()
+    if suffix in REFUSED:
+        raise PartiError(REFUSED[suffix])
+    if suffix not in _READERS:
+        raise PartiError(f"this is not a 3D format that Parti reads ({', '.join(_READERS)})")
+    reader = import_module(f"parti.geometry.readers.{_READERS[suffix]}")
+    try:
+        if path.stat().st_size == 0:
+            raise PartiError("the file is empty")
+        drawing: Drawing = reader.read(path.absolute())
+    except WorkerError as error:
+        raise PartiError(f"the reader {error}; the file may be cut short or damaged") from error
+    except OSError as error:
+        raise PartiError(f"it cannot be opened ({error.strerror or error})") from error
+    except MemoryError as error:
+        raise PartiError("it does not fit in this computer's memory") from error
+    except (*_DAMAGE, *_DAMAGED_PACKING) as error:
+        raise PartiError(f"it is cut short, damaged or not {suffix[1:].upper()} ({error!s:.120})") from error
+    return drawing

@@ -1,0 +1,1 @@
+"""One reader for each format. `parti.geometry.read` chooses among them."""

@@ -1,0 +1,56 @@
+"""The two IFC tessellators, as they run in a worker. Nothing slow is imported until it is needed."""
+
+from array import array
+from collections.abc import Iterator
+from typing import Any
+
+Shape = tuple[str, bytes, bytes, tuple[float, float, float, float] | None]
+"""An element's class, its vertices (float64, world metres), its triangles (int32) and its colour."""
+
+DEFLECTION = 0.01
+"""How far, in metres, IfcOpenShell's triangles may lie from a curved surface."""
+
+
+def quick_shapes(data: bytes) -> Iterator[dict[int, Shape]]:
+    """Every element that IFClite can tessellate, by number, as one item."""
+    import ifclite_geom
+
+    elements = ifclite_geom.geometry_data_buffers(data, "low")["elements"]
+    yield {
+        number: (element["ifc_type"], element["vertices"], element["faces"], _colour(*element["color"]))
+        for number, element in elements.items()
+        if element["faces"]
+    }
+
+
+def thorough_shapes(data: bytes, numbers: list[int]) -> Iterator[Shape | None]:
+    """None once IfcOpenShell has parsed the file, then each element's shape, or None where it fails."""
+    import ifcopenshell
+    import ifcopenshell.geom
+
+    geom: Any = ifcopenshell.geom
+    model = ifcopenshell.file.from_string(data.decode(errors="replace"))
+    settings = geom.settings()
+    settings.set("use-world-coords", True)
+    settings.set("mesher-linear-deflection", DEFLECTION)
+    settings.set("no-normals", True)
+    yield None
+    for number in numbers:
+        try:
+            shape = geom.create_shape(
+                settings, model.by_id(number), geometry_library="hybrid-cgal-simple-opencascade"
+            )
+        except RuntimeError:
+            yield None
+            continue
+        mesh, colour = shape.geometry, None
+        if mesh.materials:
+            style = mesh.materials[0]
+            opacity = 1 - style.transparency if style.has_transparency() else 1.0
+            colour = _colour(style.diffuse.r(), style.diffuse.g(), style.diffuse.b(), opacity)
+        faces = array("i", mesh.faces).tobytes()
+        yield (shape.type, array("d", mesh.verts).tobytes(), faces, colour) if faces else None
+
+
+def _colour(red: float, green: float, blue: float, opacity: float) -> tuple[float, float, float, float]:
+    return (red, green, blue, opacity)
