@@ -49,3 +49,11 @@ def row_squares(matrix: Floats) -> Floats:
     """The squared length of each row."""
     squares: Floats = np.einsum("ij,ij->i", matrix, matrix)
     return squares
+
+
+def lookup(keys: Rows, values: Floats, wanted: Rows) -> Floats:
+    """The value of each wanted key, or 0. `keys` are sorted."""
+    if not len(keys):
+        return np.zeros(len(wanted))
+    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[places] == wanted, values[places], 0.0)

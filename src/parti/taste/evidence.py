@@ -28,3 +28,7 @@ class Evidence:
 
     picks: Sequence[Pick] = ()
     ratings: Sequence[Rating] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.picks) + len(self.ratings)

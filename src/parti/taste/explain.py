@@ -81,10 +81,9 @@ def _agreement(taste: Taste) -> float | None:
     space, count = taste.space, len(taste.jurors)
     jury = taste.belief(space.sample)
     common = jury.mean.var() + np.mean(jury.uncertainty**2)
-    moments = space.personal_axes.T @ space.moments @ space.personal_axes
     leanings = taste.parts.leanings
     spread = leanings.T @ leanings / count + taste.doubt.leanings.mean(axis=0) * (1 - 1 / count)
-    apart = (moments * spread).sum()
+    apart = (space.personal_moments * spread).sum()
     # The leanings sum to zero, so any two are slightly opposed.
     return float((common - apart / (count - 1)) / (common + apart + taste.variances.whim))
 

@@ -17,6 +17,7 @@ from parti.taste.evidence import Pick, Rating
 
 RATING_SPREAD = 2.0  # utility per standard deviation of a juror's ratings
 RATING_NOISE = 0.1  # the share of their variance that a second look would change, until repeats tell
+
 NO_PREFERENCE = 0.5  # its weight beside a pick
 
 
@@ -52,25 +53,42 @@ class Likelihood:
         """The Hessian times `values`."""
         return curvature * (values - self.totals(curvature * values) / self.totals(curvature))
 
-    def __call__(self, utilities: Floats) -> tuple[float, Floats, Floats]:
-        """The negative log-likelihood, its gradient, and the curvature h of each slot."""
+    def temperatures(self, utilities: Floats, variances: Floats) -> Floats:
+        """For each round of choice, how much flatter its odds are on average, given each slot's doubt.
+
+        Gaussian doubt added to a choice's Gumbel noise is close to Gumbel noise of a larger scale. Without
+        this, as in Laplace's method, scores and variances come out too small when designs are seen seldom.
+        """
+        sizes = self.choices.sizes
+        gain = (1 - 1 / sizes) / np.log(sizes)  # makes the expected loss exact for small doubt and even odds
+        temperatures, apart = np.ones(len(sizes)), variances / 2
+        for _ in range(3):
+            curvature = self(utilities, temperatures)[2]
+            # Only doubt about differences counts, and a round's own outcome ties its designs together.
+            blurred = curvature * np.maximum(1 - apart * curvature, 0)
+            rivals = np.maximum(self.totals(blurred) - blurred, 0)
+            apart = variances / (1 + variances * curvature**2 / (curvature + rivals))
+            temperatures = np.sqrt(1 + gain * self.totals(apart)[self.starts[: len(sizes)]] / sizes)
+        return temperatures
+
+    def __call__(self, utilities: Floats, temperatures: Floats) -> tuple[float, Floats, Floats]:
+        """The expected negative log-likelihood, its gradient, and the curvature h of each slot."""
         split, rounds = len(self.choices.designs), len(self.choices.sizes)
         round_of, weights = self.round_of[:split], self.weights[:split]
-        shifted = utilities[:split] + self.choices.offsets
+        heat = temperatures[round_of]
+        shifted = utilities[:split] / heat + self.choices.offsets
         top = np.maximum.reduceat(shifted, self.starts[:rounds])
         odds = np.exp(shifted - top[round_of])
         total = sum_by(round_of, odds, rounds)
         chances = odds / total[round_of]
-        loss = (
-            self.choices.weights @ (np.log(total) + top)
-            - (weights * self.choices.targets) @ utilities[:split]
-        )
+        loss = (self.choices.weights * temperatures) @ (np.log(total) + top)
+        loss -= (weights * self.choices.targets) @ utilities[:split]
 
         round_of, precision = self.round_of[split:] - rounds, self.weights[split:]
         errors = utilities[split:] - self.ratings.targets
         errors -= (sum_by(round_of, errors, len(self.ratings.sizes)) / self.ratings.sizes)[round_of]
         gradient = np.concatenate([weights * (chances - self.choices.targets), precision * errors])
-        curvature = np.concatenate([weights * np.maximum(chances, 1e-12), precision])
+        curvature = np.concatenate([weights * np.maximum(chances, 1e-12) / heat, precision])
         return float(loss + precision @ errors**2 / 2), gradient, curvature
 
 

@@ -1,162 +1,27 @@
-"""Learn a taste from evidence, and predict with it."""
+"""Learn a taste from evidence."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from parti.taste.arrays import Floats, Rows, row_squares
+from parti.taste.arrays import Floats, Rows, lookup
 from parti.taste.evidence import Evidence
 from parti.taste.jurors import Habit, equal_weights, find_habits, habit_weights
 from parti.taste.likelihood import Likelihood, check_picks, choice_slots, rating_slots
-from parti.taste.posterior import PRIOR_WEIGHT, Doubt, Parts, Problem, with_prior
-from parti.taste.space import CHUNK, Block, Features, Space
+from parti.taste.posterior import Doubt, Problem
+from parti.taste.prediction import Belief, Taste
+from parti.taste.space import Space
 from parti.taste.variances import Variances
 
+__all__ = ["Belief", "Taste", "learn"]
+
 MAX_STEPS = 12
-SETTLED_STEP = 0.05  # in the logarithm of a variance
-
-
-@dataclass(frozen=True)
-class Belief:
-    """A Gaussian over some designs' scores: mean + loadings @ N(0, I) + sqrt(alone) * N(0, I)."""
-
-    mean: Floats
-    loadings: Floats
-    alone: Floats
-
-    @property
-    def uncertainty(self) -> Floats:
-        return np.sqrt(row_squares(self.loadings) + self.alone)
-
-
-@dataclass(frozen=True)
-class Taste:
-    """What has been learned for one criterion.
-
-    Scores are log-odds around the study's mean: of two designs one unit apart, the better is picked 73% of
-    the time. An uncertainty is one standard deviation.
-    """
-
-    space: Space
-    evidence: Evidence
-    habits: dict[int, Habit]  # jurors whose picks were discounted for following a position
-    excused: frozenset[int]  # jurors whose picks follow a position only because they list the winner there
-    variances: Variances
-    parts: Parts
-    doubt: Doubt
-    designs: Rows  # those judged, sorted
-    jurors: Rows  # those who count, sorted
-    cells: Rows  # juror's place * space.count + design, sorted
-    groups: Rows  # for each design judged, its set of designs linked by comparisons
-
-    @property
-    def prior_weight(self) -> float:
-        """Score per standard deviation of the starting belief."""
-        return PRIOR_WEIGHT + float(self.parts.shared[-1]) if self.space.has_prior else 0.0
-
-    def predict(self, juror: int | None = None) -> tuple[Floats, Floats]:
-        """Score and uncertainty of every design, for the jury or one juror."""
-        score, uncertainty = np.zeros((2, self.space.count))
-        for start in range(0, self.space.count, CHUNK):
-            rows = np.arange(start, min(start + CHUNK, self.space.count))
-            belief = self.belief(rows, juror)
-            score[rows], uncertainty[rows] = belief.mean, belief.uncertainty
-        return score, uncertainty
-
-    def predict_new(
-        self, blocks: Sequence[Block], juror: int | None = None, prior: Floats | None = None
-    ) -> tuple[Floats, Floats]:
-        """Score and uncertainty of designs outside the space, on the same scale."""
-        features = self.space.features_of(blocks, prior)
-        belief = self._belief(features, np.full(len(features.basis), -1), juror)
-        unknown = self.prior_weight if prior is None else 0.0
-        return belief.mean, np.hypot(belief.uncertainty, unknown)
-
-    def scores(self, juror: int | None = None) -> Floats:
-        """The score of every design, which is much quicker without its uncertainty."""
-        return self._means(self.space.features, np.arange(self.space.count), juror)
-
-    def belief(self, rows: Rows, juror: int | None = None) -> Belief:
-        """The joint belief about some designs."""
-        return self._belief(self.space.features[rows], rows, juror)
-
-    def place_of(self, juror: int | None) -> int | None:
-        """Where the juror's own parts are kept, if they have any."""
-        places = np.flatnonzero(self.jurors == juror) if len(self.jurors) > 1 else ()
-        return int(places[0]) if len(places) else None
-
-    def weights(self, juror: int | None = None) -> Floats:
-        """The weight of each basis function of the space."""
-        if (place := self.place_of(juror)) is None:
-            return self.parts.shared[:-1]
-        return self.parts.shared[:-1] + self.space.personal_axes @ self.parts.leanings[place]
-
-    def _means(self, features: Features, rows: Rows, juror: int | None) -> Floats:
-        means: Floats = (
-            features.basis @ self.weights(juror).astype(np.float32) + self.prior_weight * features.prior
-        )
-        means += _lookup(self.designs, self.parts.quirks, rows)
-        if (place := self.place_of(juror)) is not None:
-            means += _lookup(self.cells, self.parts.whims, self._cells(place, rows))
-        return means
-
-    def _cells(self, place: int, rows: Rows) -> Rows:
-        return np.where(rows < 0, -1, place * self.space.count + rows)
-
-    def _belief(self, features: Features, rows: Rows, juror: int | None) -> Belief:
-        settled = _lookup(self.designs, self.doubt.quirks, rows)
-        quirk = self.variances.quirks(features.missing)
-        # Evidence ties a design to those it was compared with, and leaves the level of that group open.
-        basis, alone = with_prior(features), quirk * (1 - settled)
-        if (judged := np.flatnonzero(settled)).size:
-            groups = self.groups[np.searchsorted(self.designs, rows[judged])]
-            centres, looseness = self._group_levels
-            basis[judged] += settled[judged, None].astype(np.float32) * (centres[groups] - basis[judged])
-            alone[judged] += (quirk * settled**2)[judged] * looseness[groups]
-        loadings = basis @ self._root
-
-        place, count = self.place_of(juror), len(self.jurors)
-        if juror is not None and juror not in self.jurors:
-            own = features.basis @ self.space.personal_axes * np.sqrt(self.variances.leaning)
-            loadings, alone = np.hstack([loadings, own]), alone + self.variances.whim
-        elif count > 1:
-            covariance = (
-                self.doubt.leanings.mean(axis=0) / count if place is None else self.doubt.leanings[place]
-            )
-            own = features.basis @ self.space.personal_axes @ np.linalg.cholesky(covariance * (1 - 1 / count))
-            loadings = np.hstack([loadings, own.astype(np.float32)])
-            if place is not None:
-                pinned = _lookup(self.cells, self.doubt.whims, self._cells(place, rows))
-                loadings *= (1 - pinned[:, None]).astype(np.float32)
-                alone = (1 - pinned) * ((1 - pinned) * alone + self.variances.whim)
-        return Belief(self._means(features, rows, juror), loadings, alone)
-
-    @cached_property
-    def _root(self) -> Floats:
-        return self.doubt.root.astype(np.float32)
-
-    @cached_property
-    def _group_levels(self) -> tuple[Floats, Floats]:
-        from scipy.sparse import csr_array
-
-        settled = self.doubt.quirks + 1e-12
-        totals = np.bincount(self.groups, settled)
-        shares = (settled / totals[self.groups]).astype(np.float32)
-        mean = csr_array((shares, (self.groups, self.designs)), shape=(len(totals), self.space.count))
-        centres = with_prior(
-            Features(mean @ self.space.features.basis, shares, mean @ self.space.features.prior)
-        )
-        return centres, np.maximum(1 / np.bincount(self.groups) - 1 / self.space.count, 0)
-
-
-def _lookup(keys: Rows, values: Floats, wanted: Rows) -> Floats:
-    """The value of each wanted key, or 0. `keys` are sorted."""
-    if not len(keys):
-        return np.zeros(len(wanted))
-    places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, values[places], 0.0)
+SETTLED_STEP = 0.1  # in the logarithm of a variance
+TOLERANCE = 1e-3  # in log-probability
+RETUNE_GROWTH = 0.02  # a warm start adjusts the variances once the evidence has changed by this share
+RESTART_GROWTH = 0.5  # and is of no use past this share
+FOLDS = 3
+HEDGE = 0.7  # scores are scaled by this to allow for their uncertainty
 
 
 def learn(
@@ -169,45 +34,90 @@ def learn(
     """
     evidence = Evidence(tuple(evidence.picks), tuple(evidence.ratings))
     check_picks(evidence.picks, space.count)
-    if previous is not None and previous.space is not space:
+    if previous is not None and (previous.space is not space or _growth(evidence, previous) > RESTART_GROWTH):
         previous = None
     habits = find_habits(evidence.picks)
-    excused: frozenset[int] = frozenset()
+    if previous is not None and set(habits) <= {*previous.habits, *previous.excused}:
+        excused = previous.excused.intersection(habits)
+    else:
+        excused = _listing_winners(space, evidence, habits)
+    habits = {juror: habit for juror, habit in habits.items() if juror not in excused}
+
     weights = habit_weights(evidence.picks, habits)
     factors = equal_weights(evidence, weights) if equal_jurors else {}
     if factors:
         weights *= [factors.get(pick.juror, 0) for pick in evidence.picks]
-    likelihood = Likelihood(
-        choice_slots(evidence.picks, weights), rating_slots(evidence.ratings, space.count, factors)
-    )
-    problem = Problem(space, likelihood)
-    variances, mode, doubt = _fit(space, problem, previous)
-    return Taste(
-        space,
-        evidence,
-        habits,
-        excused,
-        variances,
-        problem.split(mode),
-        doubt,
-        problem.designs,
-        problem.jurors,
-        problem.cells,
-        _groups(problem),
-    )
+    return replace(_fit(space, evidence, weights, factors, previous), habits=habits, excused=excused)
 
 
-def _fit(space: Space, problem: Problem, previous: Taste | None) -> tuple[Variances, Floats, Doubt]:
-    variances, mode = Variances(space), np.zeros(problem.size)
-    doubt = problem.doubt(mode, variances.of(problem))
-    for step in range(MAX_STEPS):
-        mode = problem.climb(mode, variances.of(problem), doubt, 1e-3)
-        doubt = problem.doubt(mode, variances.of(problem))
+def _growth(evidence: Evidence, previous: Taste) -> float:
+    return abs(evidence.size - previous.tuned_on) / max(previous.tuned_on, 1)
+
+
+def _fit(
+    space: Space, evidence: Evidence, weights: Floats, factors: dict[int, float], previous: Taste | None
+) -> Taste:
+    """Alternate between the mode for given variances and better variances."""
+    choices, ratings = (
+        choice_slots(evidence.picks, weights),
+        rating_slots(evidence.ratings, space.count, factors),
+    )
+    problem = Problem(space, Likelihood(choices, ratings))
+    if previous is None:
+        variances, mode, steps, tuned_on = Variances(space), np.zeros(problem.size), MAX_STEPS, evidence.size
+        prior = variances.of(problem)
+        doubt = problem.doubt(mode, prior, problem.temperatures(mode, prior, problem.prior_doubt(prior)))
+    else:
+        variances, (mode, doubt) = previous.variances, _carry_over(previous, problem)
+        steps = int(_growth(evidence, previous) > RETUNE_GROWTH)
+        tuned_on = evidence.size if steps else previous.tuned_on
+
+    for step in range(steps + 1):
+        prior = variances.of(problem)
+        temperatures = problem.temperatures(mode, prior, doubt)
+        mode = problem.climb(mode, prior, temperatures, doubt, TOLERANCE)
+        doubt = problem.doubt(mode, prior, temperatures)
+        if step == steps:
+            break
         better = variances.improved(problem, mode, doubt)
-        if step == MAX_STEPS - 1 or np.abs(better.logs - variances.logs).max() < SETTLED_STEP:
+        if step and np.abs(better.logs - variances.logs).max() < SETTLED_STEP:
             break
         variances = better
-    return variances, mode, doubt
+    return Taste(
+        space=space,
+        evidence=evidence,
+        variances=variances,
+        tuned_on=tuned_on,
+        parts=problem.split(mode),
+        doubt=doubt,
+        designs=problem.designs,
+        jurors=problem.jurors,
+        cells=problem.cells,
+        groups=_groups(problem),
+    )
+
+
+def _carry_over(previous: Taste, problem: Problem) -> tuple[Floats, Doubt]:
+    """The previous mode and doubt, laid out for the new designs and jurors."""
+    mode = np.zeros(problem.size)
+    new, old = problem.split(mode), previous.parts
+    new.shared[:] = old.shared
+    new.quirks[:] = lookup(previous.designs, old.quirks, problem.designs)
+    count, width = problem.leaning_shape
+    leanings = np.tile(previous.variances.leaning * np.eye(width), (count, 1, 1))
+    whims = np.zeros(len(problem.cells))
+    if problem.personal and len(previous.jurors) > 1:
+        _, was, now = np.intersect1d(previous.jurors, problem.jurors, return_indices=True)
+        new.leanings[now], leanings[now] = old.leanings[was], previous.doubt.leanings[was]
+        new.leanings[:] -= new.leanings.mean(axis=0)
+        former = np.full(count, -1)
+        former[now] = was
+        places, designs = np.divmod(problem.cells, previous.space.count)
+        cells = former[places] * previous.space.count + designs
+        new.whims[:] = lookup(previous.cells, old.whims, cells)
+        whims = lookup(previous.cells, previous.doubt.whims, cells)
+    quirks = lookup(previous.designs, previous.doubt.quirks, problem.designs)
+    return mode, Doubt(previous.doubt.root, quirks, leanings, whims)
 
 
 def _groups(problem: Problem) -> Rows:
@@ -221,3 +131,33 @@ def _groups(problem: Problem) -> Rows:
         np.minimum.at(labels, own, lowest)
         while (labels != labels[labels]).any():
             labels = labels[labels]
+
+
+def _listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) -> frozenset[int]:
+    """Of the jurors who seem to pick by position, those whose picks can be predicted from the designs.
+
+    A file may list each winner first. Only cross-validation tells that from a juror who does not look.
+    """
+    if not habits:
+        return frozenset()
+    suspect = np.flatnonzero(habit_weights(evidence.picks, habits) < 1)
+    # Where one ballot was answered twice, a lazy answer would predict its twin.
+    ballots: dict[frozenset[int], int] = {}
+    fold_of = (
+        np.array([ballots.setdefault(frozenset(pick.shown), len(ballots)) for pick in evidence.picks]) % FOLDS
+    )
+    support = dict.fromkeys(habits, 0.0)
+    for fold in range(FOLDS):
+        weights = np.ones(len(evidence.picks))
+        weights[held := suspect[fold_of[suspect] == fold]] = 0
+        taste = _fit(space, evidence, weights, {}, None)
+        scores = taste.scores()
+        for pick in (evidence.picks[index] for index in held):
+            odds = np.exp(HEDGE * (scores[list(pick.shown)] - scores[list(pick.shown)].max()))
+            support[pick.juror] += np.log(1e-9 + odds[habits[pick.juror].place] / odds.mean())
+    # Jurors share a file's convention, so each one's verdict moves the others' starting odds.
+    logs, share = np.array(list(support.values())), 0.5
+    for _ in range(20):
+        chances = (1 + np.tanh((logs + np.log(share / (1 - share))) / 2)) / 2
+        share = (chances.sum() + 0.05) / (len(logs) + 2)
+    return frozenset(juror for juror, chance in zip(support, chances, strict=True) if chance > 0.5)

@@ -53,9 +53,10 @@ class Problem:
     """The linear map from the four parts to the slots of a likelihood."""
 
     def __init__(self, space: Space, likelihood: Likelihood) -> None:
-        self.likelihood = likelihood
+        self.space, self.likelihood = space, likelihood
         self.designs, self.design_of = np.unique(likelihood.designs, return_inverse=True)
         self.jurors, juror_of = np.unique(likelihood.jurors, return_inverse=True)
+        self.juror_of = juror_of
         features = space.features[self.designs]
         self.basis, self.missing = with_prior(features), features.missing
         self.belief = PRIOR_WEIGHT * features.prior[self.design_of]
@@ -108,10 +109,33 @@ class Problem:
             ]
         return np.concatenate(parts)
 
-    def doubt(self, vector: Floats, variances: Floats) -> Doubt:
+    def prior_doubt(self, variances: Floats) -> Doubt:
+        """The spread before any evidence."""
+        shared, quirks, leanings, whims = self.split(variances)
+        covariances = leanings[:, :, None] * np.eye(leanings.shape[1])
+        return Doubt(np.diag(np.sqrt(shared)), np.zeros_like(quirks), covariances, np.zeros_like(whims))
+
+    def slot_variances(self, doubt: Doubt, prior: Parts) -> tuple[Floats, Floats]:
+        """Roughly the posterior variance of each slot's utility: apart from its whim, and with it."""
+        root = doubt.root[:-1]
+        shared = (self.space.moments @ root * root).sum() + self.space.has_prior * doubt.root[-1, -1] ** 2
+        rest: Floats = ((1 - doubt.quirks) * (prior.quirks + (1 - doubt.quirks) * shared))[self.design_of]
+        if not self.personal:
+            return rest, rest
+        leanings = (doubt.leanings * self.space.personal_moments).sum(axis=(1, 2))
+        rest += (1 - 1 / len(self.jurors)) * leanings[self.juror_of]
+        left = 1 - doubt.whims[self.cell_of]
+        return rest, left * (prior.whims[self.cell_of] + left * rest)
+
+    def temperatures(self, vector: Floats, variances: Floats, doubt: Doubt) -> Floats:
+        """See `Likelihood.temperatures`."""
+        _, slots = self.slot_variances(doubt, self.split(variances))
+        return self.likelihood.temperatures(self.forward(vector) + self.belief, slots)
+
+    def doubt(self, vector: Floats, variances: Floats, temperatures: Floats) -> Doubt:
         """The spread of the posterior around `vector`."""
         prior = self.split(variances)
-        curvature = self.likelihood(self.forward(vector) + self.belief)[2]
+        curvature = self.likelihood(self.forward(vector) + self.belief, temperatures)[2]
         leanings, whims = np.zeros((0, 0, 0)), np.zeros(0)
         if self.personal:
             curvature, whims = self._absorb(curvature, self.cell_of, prior.whims)
@@ -131,17 +155,6 @@ class Problem:
         information += np.diag(1 / prior.shared) - means.T @ means
         upper, _ = lapack.dpotrf(information.T, overwrite_a=True)
         return Doubt(lapack.dtrtri(upper, overwrite_c=True)[0], quirks, leanings, whims)
-
-    def rest_of_cells(self, doubt: Doubt, prior: Parts) -> Floats:
-        """For each juror and design, the variance left in all parts of the utility but the whim."""
-        shared = row_squares(self.basis @ doubt.root.astype(np.float32))
-        slots = ((1 - doubt.quirks) * (prior.quirks + (1 - doubt.quirks) * shared))[self.design_of]
-        for own, covariance in zip(self.slots_of, doubt.leanings, strict=True):
-            axes = self.axes[own]
-            slots[own] += (1 - 1 / len(self.jurors)) * (axes @ covariance * axes).sum(axis=1)
-        cells = np.zeros(len(self.cells))
-        cells[self.cell_of] = slots
-        return cells
 
     def _round_means(self, curvature: Floats, values: Floats, row_of: Rows | None = None) -> Floats:
         slots = len(curvature)
@@ -169,10 +182,12 @@ class Problem:
         left = curvature / (1 + variances[owner] * (curvature + information[owner] - net))
         return left, variances * information / (1 + variances * information)
 
-    def climb(self, vector: Floats, variances: Floats, doubt: Doubt, tolerance: float) -> Floats:
+    def climb(
+        self, vector: Floats, variances: Floats, temperatures: Floats, doubt: Doubt, tolerance: float
+    ) -> Floats:
         """The mode, starting from `vector`. `doubt` need only be roughly right: it is the preconditioner."""
         utilities = self.forward(vector) + self.belief
-        loss, slope, curvature = self.likelihood(utilities)
+        loss, slope, curvature = self.likelihood(utilities, temperatures)
         for _ in range(50):
             gradient = self.backward(slope) + vector / variances
             step = self._solve(-gradient, curvature, variances, doubt, tolerance)
@@ -180,7 +195,7 @@ class Problem:
             before = loss + vector @ (vector / variances) / 2
             while length > 1e-6:
                 trial = vector + length * step
-                loss, slope, curvature = self.likelihood(utilities + length * moved)
+                loss, slope, curvature = self.likelihood(utilities + length * moved, temperatures)
                 if loss + trial @ (trial / variances) / 2 <= before - 0.1 * length * gain + 1e-9:
                     break
                 length /= 2

@@ -126,6 +126,11 @@ class Space:
         axes, _ = principal_axes(self.features.basis[self.sample] * scale, PERSONAL_TERMS)
         return scale[:, None] * axes
 
+    @cached_property
+    def personal_moments(self) -> Floats:
+        """The covariance (p, p) of those combinations over the study."""
+        return self.personal_axes.T @ self.moments @ self.personal_axes
+
     def _coordinates(self, features: Features) -> Floats:
         parts = [np.zeros((len(features.basis), 0), np.float32)]
         for index, basis in enumerate(self.bases):

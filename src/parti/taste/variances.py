@@ -12,9 +12,10 @@ from parti.taste.posterior import Doubt, Problem
 from parti.taste.space import Space
 
 QUIRK, LEANING, WHIM = -3, -2, -1  # their places after the terms of the space
+LARGEST = 4.0  # picks that never err would otherwise drive the logarithms up without end
 H = dict(
-    feat=3.0,
-    quirk=1.0,
+    feat=2.8,
+    quirk=1.4,
     lean=0.7,
     whim=0.3,
     all=0.7,
@@ -77,7 +78,9 @@ class Variances:
             leanings = np.eye(problem.leaning_shape[1]) - doubt.leanings / self.leaning
             slope[LEANING] = (parts.leanings**2).sum() / self.leaning - free * np.einsum("jii->", leanings)
             fisher[LEANING, LEANING] = free * (leanings**2).sum()
-            whims = doubt.whims * (1 - doubt.whims * problem.rest_of_cells(doubt, prior) / self.whim).clip(0)
+            rest = np.zeros(len(problem.cells))
+            rest[problem.cell_of] = problem.slot_variances(doubt, prior)[0]
+            whims = doubt.whims * np.maximum(1 - doubt.whims * rest / self.whim, 0)
             slope[WHIM] = parts.whims @ parts.whims / self.whim - whims.sum()
             fisher[WHIM, WHIM] = whims @ whims
 
@@ -85,7 +88,7 @@ class Variances:
         fisher += np.diag(np.abs(slope))
         precision = np.linalg.inv(_covariance(space))
         step = np.linalg.solve(fisher / 2 + precision, slope / 2 - precision @ self.logs)
-        return Variances(space, self.logs + step.clip(-1.5, 1.5))
+        return Variances(space, np.minimum(self.logs + step.clip(-1.5, 1.5), LARGEST))
 
 
 def _covariance(space: Space) -> Floats:
