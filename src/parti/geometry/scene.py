@@ -43,6 +43,11 @@ class Cloud:
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     point_colours: NDArray[np.uint8] | None = None  # (n, 3) sRGB
 
+    def only(self, kept: NDArray[np.bool_]) -> "Cloud":
+        """The points for which `kept` is true."""
+        colours = None if self.point_colours is None else self.point_colours[kept]
+        return Cloud(self.points[kept], self.offset, colours)
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
