@@ -1,7 +1,7 @@
 """A dense network with one sigmoid output, trained as in the space frames paper."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ Rows = NDArray[np.int64]
 
 ACTIVATIONS = ("sigmoid", "ReLU", "tanh")
 EPOCHS = 50
+LEARNING_RATE = 0.001
 RUNS = 10
 _ROUNDING = 1e-9  # a column that varies by less than this share of its size, or of 1, is constant
 
@@ -58,7 +59,7 @@ class Examples:
         inputs, scores = np.asarray(inputs, dtype=float), np.asarray(scores, dtype=float)
         if inputs.ndim != 2 or scores.shape != inputs.shape[:1]:
             raise PartiError(
-                f"The networks need a row of inputs for each score, not shapes {inputs.shape} and {scores.shape}."
+                f"Give a row of inputs for each score, not shapes {inputs.shape} and {scores.shape}."
             )
         scored = np.flatnonzero(np.isfinite(scores))
         if len(scored) == 0:
@@ -73,6 +74,10 @@ class Examples:
             column_of[index] = distinct.setdefault(scaled[:, index].tobytes(), len(distinct))
         table = np.frombuffer(b"".join(distinct), np.float32).reshape(len(distinct), len(inputs)).T.copy()
         return cls(table, column_of, targets.astype(np.float32), scored, lowest, span)
+
+    def only_scored(self) -> "Examples":
+        rows = self.scored
+        return replace(self, table=self.table[rows], targets=self.targets[rows], scored=np.arange(len(rows)))
 
 
 def _scale_columns(inputs: NDArray[np.float64], scored: Rows) -> Floats:
@@ -143,6 +148,7 @@ class Network:
             self.examples.targets,
             np.concatenate([learning, everything]),
             len(learning),
+            LEARNING_RATE,
             self._layers,
             self._copies,
             self._weights,

@@ -1,7 +1,7 @@
 """Matrix products and Adam's update on tiles small enough to stay in registers.
 
-Numba does not keep a tile in registers by itself, so these two functions are written as LLVM vector
-instructions, which LLVM fits to whatever processor it runs on. Neither checks bounds. Every array is
+Numba does not keep a tile in registers by itself, so these functions are written as LLVM vector
+instructions, which LLVM fits to whatever processor it runs on. None checks bounds. Every array is
 two-dimensional, C-ordered float32, and comes with the row and column at which its tile starts.
 """
 
@@ -26,6 +26,8 @@ MEAN_DECAY, SQUARE_DECAY = 0.9, 0.999
 _FLOOR = (
     1e-30  # far below Adam's epsilon; keeps the moments of idle weights from decaying into slow denormals
 )
+_CACHE_LINE = 16  # floats
+_ROWS_AHEAD = 32
 _INDEX = ir.IntType(64)
 
 
@@ -65,6 +67,15 @@ class _Vectors:
         signature = ir.FunctionType(self.type, [self.type] * len(values))
         name = f"llvm.{name}.v{self.lanes}f32"
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, signature, name), values)
+
+    def prefetch(self, tile: Any, row: int, columns: int) -> None:
+        """Ask for a row that a later tile will need. An address past the array's end is harmless."""
+        number = ir.IntType(32)
+        for column in range(0, columns, _CACHE_LINE):
+            address = tile(row + _ROWS_AHEAD, column)
+            signature = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+            function = cgutils.get_or_insert_function(self.builder.module, signature, "llvm.prefetch.p0")
+            self.builder.call(function, [address, number(0), number(3), number(1)])  # read, keep close, data
 
     def product(self, start: Sequence[Any], left: Any, right: Any, depth: Any) -> list[Any]:
         """The rows of `start + left @ right`."""
@@ -136,6 +147,8 @@ def adam_update(
         floor = vectors.repeat(_FLOOR)
         gradients = vectors.product([floor] * ROWS, lambda row, k: inputs(k, row), deltas, depth)
         for row, gradient in enumerate(gradients):
+            vectors.prefetch(weights, row, vectors.lanes)
+            vectors.prefetch(moments, row, 2 * LANES)
             mean, square = vectors.load(moments(row, 0)), vectors.load(moments(row, LANES))
             mean = vectors.call("fmuladd", vectors.repeat(MEAN_DECAY), mean, gradient)
             squared = vectors.call("fmuladd", gradient, gradient, floor)
@@ -147,3 +160,16 @@ def adam_update(
             vectors.store(vectors.call("fmuladd", rate, step, vectors.load(weights(row, 0))), weights(row, 0))
 
     return types.void(*[_TILE] * 5, types.float32, types.int64, types.int64), _half_or_whole(emit)
+
+
+@intrinsic
+def prefetch_weights(_typing: Any, weights: Any) -> Any:
+    """Start loading the weights that lie a few tiles below this one."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        vectors = _Vectors(context, builder, LANES)
+        tile = vectors.tile(*cgutils.unpack_tuple(builder, arguments[0]))
+        for row in range(ROWS):
+            vectors.prefetch(tile, row, LANES)
+
+    return types.void(_TILE), generate

@@ -11,14 +11,21 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from parti.taste.paper_tiles import LANES, MEAN_DECAY, ROWS, SQUARE_DECAY, adam_update, add_product
+from parti.taste.paper_tiles import (
+    LANES,
+    MEAN_DECAY,
+    ROWS,
+    SQUARE_DECAY,
+    adam_update,
+    add_product,
+    prefetch_weights,
+)
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
-SIGMOID, RELU, TANH = range(3)
+SIGMOID, RELU, TANH = range(3)  # the order of `paper_network.ACTIVATIONS`
 BATCH = LANES
-LEARNING_RATE = 0.001
 EPSILON = 1e-7
 _BLOCK = 64  # rows of a panel that are updated and then used while they are in the first-level cache
 _ONE, _TWO = np.float32(1), np.float32(2)
@@ -121,6 +128,7 @@ def _backward(
             for column in range(depth):
                 turned[column, design] = deltas[design, np.uint64(unit + column)]
         for row in range(0, fan_in, ROWS):
+            prefetch_weights((weights, panel + row, 0))
             add_product((errors, row, 0), (weights, panel + row, 0), (turned, 0, 0), depth, count)
 
 
@@ -130,6 +138,7 @@ def run_batches(
     targets: Floats,
     batches: Integers,
     steps: int,
+    learning_rate: float,
     layers: Integers,
     copies: Floats,
     weights: Floats,
@@ -141,7 +150,7 @@ def run_batches(
     """Learn from the first `steps` batches; then only predict the rest.
 
     `batches` holds rows of `table`, padded with -1. A row of `layers` is the layer's first row in `weights`,
-    rows per panel, inputs, units and activation. `copies[layer, input]` multiplies that input's learning rate.
+    rows per panel, inputs, units and activation. `copies[layer, input]` multiplies an input's learning rate.
     `scratch[3, layers + 1, BATCH, :]` is for the values of two batches in turn, and for the deltas.
     """
     last = len(layers)
@@ -159,7 +168,7 @@ def run_batches(
 
         mean_scale = (1 - MEAN_DECAY) / (1 - math.pow(MEAN_DECAY, max(step, 1)))
         root_scale = math.sqrt((1 - SQUARE_DECAY) / (1 - math.pow(SQUARE_DECAY, max(step, 1))))
-        rate, epsilon = np.float32(LEARNING_RATE * mean_scale / root_scale), np.float32(EPSILON / root_scale)
+        rate, epsilon = np.float32(learning_rate * mean_scale / root_scale), np.float32(EPSILON / root_scale)
         for index in range(last):
             layer, outputs = layers[index], values[index + 1]
             for row in range(layer[1]):
