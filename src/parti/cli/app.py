@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -11,12 +11,32 @@ from parti.cli.output import ProgressBars
 from parti.compute.progress import listening, notes
 from parti.errors import PartiError
 
+_COMMANDS = {  # in the order of the job
+    "studio": "studio:studio",
+    "add": "designs:add",
+    "list": "designs:list_",
+    "measure": "designs:measure",
+    "picks": "taste:picks",
+    "rank": "taste:rank",
+    "explain": "taste:explain",
+    "suggest": "taste:suggest",
+    "report": "taste:report",
+    "export": "designs:export",
+    "remove": "designs:remove",
+    "jury": "jury:jury",
+    "frames": "frames:frames",
+    "paper": "paper:paper",
+    "images": "images:images",
+    "buildings": "buildings:buildings",
+}
+
 
 class _Parti(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
-        if cmd_name in ("frames", "images", "buildings"):
-            return getattr(import_module(f"parti.cli.{cmd_name}"), cmd_name)
-        return super().get_command(ctx, cmd_name)
+        return resolve_name(f"parti.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         bars = ProgressBars()

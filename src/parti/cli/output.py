@@ -2,12 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+if TYPE_CHECKING:
+    from parti.workflows.drafts import Added
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 study_argument = click.argument("study", type=PATH)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
@@ -18,6 +22,24 @@ seed_option = click.option(
     show_default=True,
     help="The same seed gives the same result.",
 )
+criterion_option = click.option(
+    "--criterion", default="liking", show_default=True, help="The question asked."
+)
+
+
+def output_option(metavar: str, *, required: bool = True) -> Callable[[Command], Command]:
+    """`-o`, for the file or folder that a command writes."""
+    return click.option(
+        "-o", "--output", type=PATH, required=required, metavar=metavar, help="Where to write."
+    )
+
+
+def save(path: Path, data: bytes) -> None:
+    """Write a command's file, and say so."""
+    from parti.formats.atomic import write_atomically
+
+    write_atomically(path, data)
+    click.echo(f"Wrote {path}", err=True)
 
 
 def print_json(value: object) -> None:
@@ -31,7 +53,8 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> No
     """Print aligned columns for people."""
     from tabulate import tabulate
 
-    click.echo(tabulate(rows, headings, floatfmt=".4g"))
+    words = [column for column, cell in enumerate(rows[0]) if isinstance(cell, str)] if rows else []
+    click.echo(tabulate(rows, headings, floatfmt=".6g", disable_numparse=words))  # a name "007" stays one
 
 
 def fail_if_any(problems: Sequence[object]) -> None:
@@ -69,3 +92,10 @@ class ProgressBars(logging.Handler):
         if self._bar is not None:
             self._bar.close()
             self._bar = None
+
+
+def report_added(added: "Added") -> None:
+    """End a command that adds designs."""
+    repeated = f"; the study already had {len(added.repeated):,}" if added.repeated else ""
+    click.echo(f"Added {len(added.new):,} design{'' if len(added.new) == 1 else 's'}{repeated}.")
+    fail_if_any(added.problems)

@@ -57,13 +57,21 @@ class Table:
         """A column's cells."""
         return [row[column] for row in self.rows]
 
-    def values(self, column: int) -> tuple[list[float | str | None], str]:
-        """A column's numbers, words and blanks (None), and the unit that its numbers carried."""
+    def optional(self, pattern: str) -> list[str]:
+        """The cells under a heading, all empty if the table does not have it."""
+        return self.text(self.column(pattern)) if self.find(pattern) else [""] * len(self.rows)
+
+    def values(self, column: int, wanted_unit: str = "") -> tuple[list[float | str | None], str]:
+        """A column's numbers, words and blanks (None), and the unit of its numbers.
+
+        Lengths are brought to one unit: `wanted_unit` if that is a length too, else the first one met.
+        """
         cells = self.text(column)
         distinct = [cell for cell in dict.fromkeys(cells) if not numbers.is_blank(cell)]
         mark = self._decimal_mark(column, distinct)
         found = {cell: parsed for cell in distinct if (parsed := numbers.quantity(cell, mark))}
         unit = next((unit for _, unit in found.values() if unit), "")
+        unit = wanted_unit if numbers.conversion(unit, wanted_unit) else unit
         factors = {given: numbers.conversion(given or unit, unit) for given in {u for _, u in found.values()}}
         read: dict[str, float | str] = {cell: cell for cell in distinct}
         # "1st" and "2nd" are words, and so are "2" and "2a", which would otherwise become one value.

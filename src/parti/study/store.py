@@ -1,6 +1,7 @@
 """A study: one movable folder, with a SQLite file and the pictures and models that it names."""
 
 import hashlib
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,7 @@ from parti.study.measured import Measured
 from parti.study.votes import Votes
 
 DATABASE_NAME = "study.sqlite"
+STORED_NAME = re.compile(r"files/[0-9a-f]{2}/[0-9a-f]{24}(\.[a-z0-9]{1,10}){1,2}")
 
 
 class Study:
@@ -58,7 +60,7 @@ class Study:
 
     def path(self, relative: str) -> Path:
         """Where one of the study's pictures or files is now."""
-        if not relative.startswith("files/") or ".." in relative or "\\" in relative:
+        if not STORED_NAME.fullmatch(relative):
             raise PartiError(f"The study names a file outside its folder: {relative}.")
         return self.folder / relative
 

@@ -66,6 +66,10 @@ class Votes:
         )
         return [Rating(*row) for row in self._database.rows(query, criterion)]
 
+    def rated(self) -> set[int]:
+        """The designs that have ever been rated."""
+        return set(self._database.column("SELECT DISTINCT design FROM ratings"))
+
     def rate(self, juror: str, criterion: str, design_id: int, values: Sequence[float]) -> None:
         """Put these in force as a juror's ratings of a design. Earlier ones stay on file, marked replaced."""
         key = (juror, criterion, design_id)

@@ -44,25 +44,24 @@ def with_made(study: Study, draft: Draft, made: Made) -> Draft:
     )
 
 
-def quick_measures(study: Study, picture: str) -> dict[str, float]:
-    """The quick measures of one of the study's pictures."""
+def new_quick_measures(study: Study, picture: str, source: str = "") -> dict[str, float] | None:
+    """The quick measures of one of the study's pictures, or None if it has them. Errors name `source`."""
     from parti.images import quick
 
-    return quick.measure(read_picture(study.path(picture), quick.WORKING_SIZE))
+    if study.measured.has(picture, QUICK, quick.VERSION):
+        return None
+    path = study.path(picture)
+    try:
+        return quick.measure(read_picture(path, quick.WORKING_SIZE))
+    except PartiError as error:
+        raise PartiError(f"{source or path.name}: {str(error).removeprefix(f'{path.name}: ')}") from error
 
 
 def prepare(study: Study, draft: Draft) -> Prepared:
-    """Take the quick measures, unless this picture has them. Safe to call from worker threads."""
+    """Take the quick measures of a draft's first picture. Safe to call from worker threads."""
     if not draft.pictures:
         return Prepared(draft)
-    from parti.images import quick
-
-    if study.measured.has(draft.pictures[0], QUICK, quick.VERSION):
-        return Prepared(draft)
-    try:
-        return Prepared(draft, quick_measures(study, draft.pictures[0]))
-    except PartiError as error:
-        raise PartiError(f"{draft.origin.source or draft.name}: {error}") from error
+    return Prepared(draft, new_quick_measures(study, draft.pictures[0], draft.origin.source or draft.name))
 
 
 def store(study: Study, batch: Iterable[Prepared | PartiError], added: Added | None = None) -> Added:

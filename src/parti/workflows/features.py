@@ -1,0 +1,93 @@
+"""Everything known about a study's designs, in the form that taste takes. Built once per change."""
+
+import threading
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parti.study.records import LIKING, Design
+from parti.study.store import Study
+from parti.taste.space import Block, Space
+from parti.workflows.columns import Column, block_of, columns_of
+
+# The shipped predictor that each criterion starts from, and which way it points.
+_STARTING_BELIEFS = {LIKING: ("liking", 1), "complexity": ("complexity", 1), "simplicity": ("complexity", -1)}
+_CHUNK = 4096
+_PATIENCE = 10  # while designs keep arriving, at most a tenth of the time goes to rebuilding
+
+
+class Features:
+    """A snapshot. A design's row is its place in `designs`."""
+
+    def __init__(self, study: Study, designs: Sequence[Design]) -> None:
+        self.designs = designs
+        self.row_of = {design.id: row for row, design in enumerate(designs)}
+        self.columns: list[Column] = [
+            *columns_of([design.parameters for design in designs], "parameters"),
+            *columns_of([design.measures for design in designs], "measures"),
+        ]
+        self.pictured = np.array([bool(design.pictures) for design in designs], dtype=bool)
+        self.embeddings: NDArray[np.float16] | None = None
+        if self.pictured.any():
+            from parti.images import embedding
+
+            self.embeddings = study.measured.embeddings(list(self.row_of), embedding.VERSION)
+        self._spaces: dict[tuple[str, int] | None, Space] = {}
+        self.lock = threading.RLock()
+        self.built = time.monotonic()
+        self.cost = 0.0
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Parameters, measures and, where there is one, the embedding."""
+        blocks = [
+            block_of([column for column in self.columns if column.kind == kind], kind, len(self.designs))
+            for kind in ("parameters", "measures")
+        ]
+        return blocks if self.embeddings is None else [*blocks, Block("embedding", (), self.embeddings)]
+
+    def space(self, criterion: str = LIKING) -> Space:
+        """The designs as taste sees them, with the criterion's starting belief."""
+        belief = None if self.embeddings is None else _STARTING_BELIEFS.get(criterion)
+        with self.lock:
+            if belief not in self._spaces:
+                start = time.monotonic()
+                prior = belief and belief[1] * self._predicted[belief[0]]
+                self._spaces[belief] = Space(len(self.designs), self.blocks, prior)
+                self.cost += time.monotonic() - start
+            return self._spaces[belief]
+
+    @cached_property
+    def _predicted(self) -> dict[str, NDArray[np.float64]]:
+        from parti.images.score import score
+
+        predicted = {name: np.full(len(self.designs), np.nan) for name, _ in _STARTING_BELIEFS.values()}
+        if self.embeddings is not None:
+            embedded = np.flatnonzero(~np.isnan(self.embeddings[:, 0]))
+            for rows in np.split(embedded, range(_CHUNK, len(embedded), _CHUNK)):
+                scores = score(self.embeddings[rows], [self.designs[row].computed for row in rows])
+                for name, values in predicted.items():
+                    values[rows] = scores[name]
+        return predicted
+
+
+_latest: WeakKeyDictionary[Study, Features] = WeakKeyDictionary()
+_building = threading.Lock()
+
+
+def features_of(study: Study, *, hurry: bool = False) -> Features:
+    """The study as it is now. In a `hurry`, a snapshot that was slow to build may serve a little longer."""
+    known = _latest.get(study)
+    if hurry and known and known.cost > 0.05 and time.monotonic() - known.built < _PATIENCE * known.cost:
+        return known
+    with _building:
+        start = time.monotonic()
+        designs = study.designs.all()
+        if (known := _latest.get(study)) is None or known.designs is not designs:
+            known = _latest[study] = Features(study, designs)
+            known.cost = known.built - start
+        return known

@@ -1,0 +1,126 @@
+"""The candidates met so far in a search, with their predicted taste."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from parti.errors import PartiError
+from parti.study.generator import Parameters, Value
+from parti.study.records import Design
+from parti.taste import suggest as choosing
+from parti.taste.space import Block, Space
+from parti.workflows.suggesting.forecast import Forecaster
+from parti.workflows.suggesting.limits import Limit
+from parti.workflows.suggesting.sources import Candidate, Source
+
+_OFF_LIMITS = 100  # score lost per unit of relative excess, so that a search first makes for the limits
+_SEEN = 5_000  # the most recent designs that suggestions keep their distance from
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A new design, or for an imported study a row to run next, whose `name` is empty and measures estimated."""
+
+    name: str
+    parameters: Parameters
+    measures: Mapping[str, Value]
+    score: float
+    uncertainty: float
+    surprising: bool
+    seed: int
+
+
+class Pool:
+    """Grows by generations. Its first, unselected candidates set the scale on which designs are unlike."""
+
+    def __init__(
+        self,
+        source: Source,
+        model: Forecaster,
+        juror: int | None,
+        limits: Sequence[Limit],
+        fixed: Parameters,
+        family: Sequence[Design],
+        rng: np.random.Generator,
+    ) -> None:
+        self.fixed = fixed
+        self._source, self._model, self._juror, self._limits = source, model, juror, limits
+        self._family, self._rng = family, rng
+        self._tried = {frozenset(design.parameters.items()) for design in family}
+        self._candidates: list[Candidate] = []
+        self._score, self._uncertainty, self._excess = np.zeros((3, 0))
+        self._points = np.zeros((0, 0))
+        self._scale = Space(0, [])
+        self._typical = 0.0
+
+    def add(self, proposals: Sequence[tuple[Parameters, int]]) -> None:
+        """Measure and score the proposals that are new."""
+        fresh = {frozenset(parameters.items()): (parameters, seed) for parameters, seed in proposals}
+        untried = [proposal for key, proposal in fresh.items() if key not in self._tried]
+        self._tried.update(fresh)
+        if not untried or not (candidates := self._source.measured(untried)):
+            return
+        blocks = self._blocks(candidates)
+        if not self._candidates:
+            self._scale = Space(len(candidates), blocks)
+            self._points = self._scale.coordinates[:0]
+            self._typical = choosing.typical_distance(self._scale.coordinates)
+        score, uncertainty = self._model.taste.predict_new(blocks, self._juror)
+        excess = [
+            sum(limit.excess({**c.measures, **c.parameters}) for limit in self._limits) for c in candidates
+        ]
+        self._candidates += candidates
+        self._score, self._uncertainty = np.r_[self._score, score], np.r_[self._uncertainty, uncertainty]
+        self._excess = np.r_[self._excess, excess]
+        self._points = np.vstack([self._points, self._scale.embed_new(blocks)])
+
+    def breed(self, parents: Sequence[Candidate], strength: float, count: int) -> None:
+        """Add `count` variations of the parents."""
+        chosen = [parents[child % len(parents)] for child in range(count if parents else 0)]
+        self.add(
+            [(self._source.vary(p.parameters, strength, self._rng) | self.fixed, p.seed) for p in chosen]
+        )
+
+    def elite(self, count: int) -> list[Candidate]:
+        """The best of several different regions, so that the search does not converge on one form."""
+        value = self._score - _OFF_LIMITS * self._excess - (self._excess > 0)
+        rows = choosing.spread_out(
+            value, self._points, count, choosing.APART * self._typical, np.full(len(value), np.inf)
+        )
+        return [self._candidates[row] for row in rows]
+
+    def choose(self, count: int, surprises: int) -> list[Suggestion]:
+        """The suggestions, all within the limits."""
+        if not self._candidates:
+            raise PartiError(
+                "There is nothing new to suggest: the study has every design within these ranges."
+            )
+        if not (rows := np.flatnonzero(self._excess == 0)).size:
+            nearest = self._candidates[int(self._excess.argmin())]
+            values = {**nearest.measures, **nearest.parameters}
+            raise PartiError(
+                f"None of {len(self._candidates):,} designs tried meets {' and '.join(map(str, self._limits))}. The nearest has "
+                f"{', '.join(str(Limit(each.name, '=', values.get(each.name, 'nothing'))) for each in self._limits)}."
+            )
+        seen = self._scale.embed_new(self._blocks(self._family[-_SEEN:]))
+        score, uncertainty = self._score[rows], self._uncertainty[rows]
+        liked, surprising = choosing.choose(
+            score, uncertainty, self._points[rows], seen, count, surprises, self._typical
+        )
+        return [
+            Suggestion(
+                "",
+                each.parameters,
+                each.measures,
+                float(score[i]),
+                float(uncertainty[i]),
+                i in surprising,
+                each.seed,
+            )
+            for i in liked + surprising
+            for each in [self._candidates[rows[i]]]
+        ]
+
+    def _blocks(self, designs: Sequence[Candidate] | Sequence[Design]) -> list[Block]:
+        return self._model.blocks([each.parameters for each in designs], [each.measures for each in designs])
