@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parti.taste.arrays import NEGLIGIBLE, Floats, principal_axes, row_squares, sample_rows
+from parti.taste.arrays import NEGLIGIBLE, Floats, Rows, principal_axes, row_squares, sample_rows
 
 FITTED_ROWS = 3000  # scalings and axes are estimated from at most this many designs
 LANDMARKS = 300
@@ -17,7 +17,7 @@ EMBEDDING_TERMS = 160
 OUTLIER = 3.0  # standard deviations
 
 P = dict(
-    lin=0.45, bend=0.2, smooth=0.35, length=1.0, rank=0.5, power=1.0, std=1.0, norm=0, esmooth=0.0, tied=1.0
+    lin=0.45, bend=0.2, smooth=0.35, length=1.0, rank=1.2, power=1.0, std=1.0, norm=0, esmooth=0.0, tied=1.0
 )
 
 
@@ -40,11 +40,7 @@ class Scaling:
             values, counts = np.unique(known, return_counts=True)
             if len(values) < 2 or values[-1] - values[0] <= 1e-9 * np.abs(values).max():
                 continue
-            ranks = np.cumsum(counts) - counts / 2
-            clipped = np.clip(values, *np.quantile(known, [0.02, 0.98]))
-            clipped /= np.abs(values).max()
-            blend = P["rank"] * _standard(ranks, counts) + (1 - P["rank"]) * _standard(clipped, counts)
-            self.knots[index] = values, _standard(blend, counts)
+            self.knots[index] = values, _unskewed(values, counts)
         self.varying = list(self.knots)
 
     def __call__(self, values: Floats) -> Floats:
@@ -55,7 +51,17 @@ class Scaling:
         return scaled
 
 
-def _standard(values: Floats, counts: Floats) -> Floats:
+def _unskewed(values: Floats, counts: Rows) -> Floats:
+    """Standard scores for sorted values, blended with normal scores of their ranks as far as they are skewed."""
+    ranks = (np.cumsum(counts) - counts / 2) / counts.sum()
+    normal = _standard(ranks**0.14 - (1 - ranks) ** 0.14, counts)  # Tukey's lambda, close to the probit
+    plain = _standard(values / np.abs(values).max(), counts)
+    misfit = 1 - np.average(plain * normal, weights=counts) ** 2 / np.average(plain**2, weights=counts)
+    weight = np.clip(P["rank"] * (misfit - 0.05), 0, 1)
+    return _standard(weight * normal + (1 - weight) * _standard(plain, counts), counts)
+
+
+def _standard(values: Floats, counts: Rows) -> Floats:
     centred = values - np.average(values, weights=counts)
     spread = np.sqrt(np.average(centred**2, weights=counts))
     standard: Floats = np.clip(centred / max(spread, 1e-300), -OUTLIER, OUTLIER)

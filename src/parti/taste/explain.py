@@ -6,10 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from parti.taste.arrays import Floats
+from parti.taste.arrays import Floats, row_squares, sample_rows
 from parti.taste.bases import TableBasis
 from parti.taste.evidence import Evidence
-from parti.taste.model import Taste, learn
+from parti.taste.jurors import find_habits
+from parti.taste.likelihood import check_picks
+from parti.taste.model import Taste, learn, listing_winners
 from parti.taste.space import Space
 
 Shape = Literal["more", "less", "peaks in the middle", "dips in the middle"]
@@ -17,9 +19,12 @@ Verdict = Literal["too early", "learned nothing", "learning", "settled"]
 
 MAX_DRIVERS = 6
 WEAKEST_DRIVER = 0.12
-SURE = 2.5  # posterior standard deviations from no effect
+SURE_SLOPE, SURE_BEND = 2.5, 3.0  # posterior standard deviations from no effect
 FEWEST_TRIED = 8
-SETTLED_SHARE = 0.7
+SETTLED_SHARE = 0.75
+PATIENCE = 20  # predictions tried before it is said that nothing was learned
+COMPARED_DESIGNS = 400
+COMPARED_JURORS = 30
 REFIT_GROWTH = 0.02  # a track record refits once the evidence has grown by this share
 
 
@@ -38,7 +43,7 @@ class Explanation:
     shares: dict[str, float]  # of the score's variance: each block's kind, "prior", and "individual"
     agreement: float | None  # the correlation expected between two jurors' tastes
     first_pickers: tuple[int, ...]  # jurors whose picks follow a position, and were discounted
-    known: float  # the share of the variance in taste that the model believes it has found
+    known: float  # of the variance that more evidence could reveal, the share found so far
     prior_weight: float
 
 
@@ -54,7 +59,13 @@ def explain(taste: Taste, juror: int | None = None) -> Explanation:
     """Explain the jury's taste, or one juror's."""
     belief = taste.belief(taste.space.sample, juror)
     found = float(belief.mean.var()) if taste.space.count else 0.0
-    known = found / (found + float(np.mean(belief.uncertainty**2))) if found else 0.0
+    # Features reach every design, but a quirk can only be learned where jurors get to look.
+    reach = len(taste.designs) / taste.space.count if taste.space.blocks else 1.0
+    known = (
+        found / (found + float(np.mean(row_squares(belief.loadings) + reach * belief.alone)))
+        if found
+        else 0.0
+    )
     drivers = _drivers(taste, juror, found) if len(taste.designs) and found else ()
     shares = _shares(taste, juror, belief.mean) if found else {}
     return Explanation(drivers, shares, _agreement(taste), tuple(taste.habits), known, taste.prior_weight)
@@ -78,14 +89,17 @@ def _shares(taste: Taste, juror: int | None, scores: Floats) -> dict[str, float]
 def _agreement(taste: Taste) -> float | None:
     if len(taste.jurors) < 2:
         return None
-    space, count = taste.space, len(taste.jurors)
-    jury = taste.belief(space.sample)
-    common = jury.mean.var() + np.mean(jury.uncertainty**2)
-    leanings = taste.parts.leanings
-    spread = leanings.T @ leanings / count + taste.doubt.leanings.mean(axis=0) * (1 - 1 / count)
-    apart = (space.personal_moments * spread).sum()
-    # The leanings sum to zero, so any two are slightly opposed.
-    return float((common - apart / (count - 1)) / (common + apart + taste.variances.whim))
+    # The judged designs, where the jurors can have differed.
+    rows = sample_rows(taste.designs, COMPARED_DESIGNS)
+    jury = taste.belief(rows).uncertainty
+    beliefs = [taste.belief(rows, int(juror)) for juror in sample_rows(taste.jurors, COMPARED_JURORS)]
+    scores = np.array([belief.mean - belief.mean.mean() for belief in beliefs])
+    doubts = np.array([belief.uncertainty for belief in beliefs])
+    # What is unknown about the jury is unknown about all its jurors alike.
+    shared = np.hstack([scores, np.minimum(doubts, jury)])
+    sizes = np.sqrt(row_squares(scores) + row_squares(doubts))
+    correlations = shared @ shared.T / np.outer(sizes, sizes)
+    return float(correlations[np.triu_indices(len(beliefs), 1)].mean())
 
 
 def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...]:
@@ -108,7 +122,7 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
     table -= table.mean(axis=0)
     table /= np.maximum(np.linalg.norm(table, axis=0), 1e-9)
     belief = taste.belief(space.sample, juror)
-    # The starting belief is not evidence, so it cannot make a driver until its own weight is sure.
+    sure = np.where([bent for _, bent in labels], SURE_BEND, SURE_SLOPE)
     scores = belief.mean - belief.mean.mean()
 
     chosen: list[int] = []
@@ -119,7 +133,7 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
         effects = scores @ units
         doubts = np.sqrt(((belief.loadings.T @ units) ** 2).sum(axis=0) + belief.alone @ units**2)
         strong = np.abs(effects) > WEAKEST_DRIVER * np.linalg.norm(scores)
-        supported = (lengths > 0.3) & strong & (np.abs(effects) > SURE * doubts)
+        supported = (lengths > 0.3) & strong & (np.abs(effects) > sure * doubts)
         if not supported.any():
             break
         chosen.append(best := int(np.argmax(np.abs(effects).round(6) * supported)))
@@ -131,7 +145,8 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
     for name in dict.fromkeys(name for name, _ in effect):
         slope, peak = effect.get((name, False), 0.0), effect.get((name, True), 0.0)
         strength = min(float(np.hypot(slope, peak)), 1.0)
-        if abs(peak) > abs(slope) / 2:  # the turn then lies well inside the range
+        # The turn must lie well inside the range; more so for a dip, as picks say little of the worst.
+        if peak > 0.5 * abs(slope) or -peak > 0.8 * abs(slope):
             drivers.append(
                 Driver(name, strength, "peaks in the middle")
                 if peak > 0
@@ -145,10 +160,16 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
 def track_record(space: Space, evidence: Evidence, juror: int | None = None, last: int = 20) -> TrackRecord:
     """Replay the last picks of one juror or of all, predicting each from the picks before it and the ratings."""
     picks = tuple(evidence.picks)
+    check_picks(picks, space.count)
+    habits = find_habits(picks)
+    # A juror who picks by position would hide the record of the others.
+    skipped = habits.keys() - listing_winners(space, evidence, habits) - {juror}
     decided = [
         index
         for index, pick in enumerate(picks)
-        if juror in (None, pick.juror) and 0 < len(pick.picked) < len(pick.shown)
+        if juror in (None, pick.juror)
+        and pick.juror not in skipped
+        and 0 < len(pick.picked) < len(pick.shown)
     ]
     hits, tried, chance = 0, 0, 0.0
     taste: Taste | None = None
@@ -175,5 +196,7 @@ def verdict(record: TrackRecord, explanation: Explanation) -> Verdict:
     chance = expected / tried
     luck = sum(comb(tried, k) * chance**k * (1 - chance) ** (tried - k) for k in range(hits, tried + 1))
     if luck > 0.15:
-        return "learned nothing"
+        if explanation.drivers:
+            return "learning"
+        return "learned nothing" if tried >= PATIENCE else "too early"
     return "settled" if explanation.known >= SETTLED_SHARE else "learning"

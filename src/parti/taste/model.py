@@ -20,7 +20,9 @@ SETTLED_STEP = 0.1  # in the logarithm of a variance
 TOLERANCE = 1e-3  # in log-probability
 RETUNE_GROWTH = 0.02  # a warm start adjusts the variances once the evidence has changed by this share
 RESTART_GROWTH = 0.5  # and is of no use past this share
+RECHECKED = 60  # up to so many picks, a warm start also reconsiders who picks by position
 FOLDS = 3
+WINNERS_FIRST = 0.3  # the odds on a sorted file against an idle juror, before looking at the designs
 HEDGE = 0.7  # scores are scaled by this to allow for their uncertainty
 
 
@@ -37,10 +39,14 @@ def learn(
     if previous is not None and (previous.space is not space or _growth(evidence, previous) > RESTART_GROWTH):
         previous = None
     habits = find_habits(evidence.picks)
-    if previous is not None and set(habits) <= {*previous.habits, *previous.excused}:
+    if (
+        previous is not None
+        and len(evidence.picks) > RECHECKED
+        and set(habits) <= {*previous.habits, *previous.excused}
+    ):
         excused = previous.excused.intersection(habits)
     else:
-        excused = _listing_winners(space, evidence, habits)
+        excused = listing_winners(space, evidence, habits)
     habits = {juror: habit for juror, habit in habits.items() if juror not in excused}
 
     weights = habit_weights(evidence.picks, habits)
@@ -133,7 +139,7 @@ def _groups(problem: Problem) -> Rows:
             labels = labels[labels]
 
 
-def _listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) -> frozenset[int]:
+def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) -> frozenset[int]:
     """Of the jurors who seem to pick by position, those whose picks can be predicted from the designs.
 
     A file may list each winner first. Only cross-validation tells that from a juror who does not look.
@@ -155,9 +161,8 @@ def _listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit])
         for pick in (evidence.picks[index] for index in held):
             odds = np.exp(HEDGE * (scores[list(pick.shown)] - scores[list(pick.shown)].max()))
             support[pick.juror] += np.log(1e-9 + odds[habits[pick.juror].place] / odds.mean())
-    # Jurors share a file's convention, so each one's verdict moves the others' starting odds.
-    logs, share = np.array(list(support.values())), 0.5
-    for _ in range(20):
-        chances = (1 + np.tanh((logs + np.log(share / (1 - share))) / 2)) / 2
-        share = (chances.sum() + 0.05) / (len(logs) + 2)
-    return frozenset(juror for juror, chance in zip(support, chances, strict=True) if chance > 0.5)
+    logs = np.array(list(support.values()))
+    # Either all of them come from one file that lists winners first, or each is to be judged alone.
+    if logs.sum() + np.log(WINNERS_FIRST) > np.logaddexp(0, logs + np.log(WINNERS_FIRST / 10)).sum():
+        return frozenset(habits)
+    return frozenset(juror for juror, log in support.items() if log + np.log(WINNERS_FIRST / 10) > 0)

@@ -12,7 +12,7 @@ from parti.taste.posterior import Doubt, Problem
 from parti.taste.space import Space
 
 QUIRK, LEANING, WHIM = -3, -2, -1  # their places after the terms of the space
-LARGEST = 4.0  # picks that never err would otherwise drive the logarithms up without end
+LARGEST = 7.0  # picks that never err would otherwise drive the logarithms up without end
 H = dict(
     feat=2.8,
     quirk=1.4,
