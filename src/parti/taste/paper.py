@@ -36,9 +36,9 @@ def win_scores(count: int, picks: Iterable[tuple[int, Sequence[int], Sequence[in
     pairs, pair_of, times = np.unique(np.array(showings, np.int64), return_inverse=True, return_counts=True)
     shares, designs = np.bincount(pair_of, wins) / times, pairs % max(count, 1)
     seen_by = np.bincount(designs, minlength=count)
-    return np.divide(
-        np.bincount(designs, shares, count), seen_by, out=np.full(count, np.nan), where=seen_by > 0
-    )
+    scores = np.full(count, np.nan)
+    np.divide(np.bincount(designs, shares, count), seen_by, out=scores, where=seen_by > 0)
+    return scores
 
 
 def predict(

@@ -126,7 +126,7 @@ class Network:
         self._layers = np.column_stack([sizes.cumsum() - sizes, rows, fan_in, units, codes]).astype(np.int64)
         self._weights = _aligned_zeros(sizes.sum(), LANES)
         # An odd number of cache lines from one design to the next keeps them out of each other's cache sets.
-        self._stride = _round_up(max(rows), LANES) + LANES // 2
+        self._stride = int(_round_up(rows, LANES).max()) + LANES // 2
         self._copies = np.zeros((len(matrices), self._stride), np.float32)
         for index, matrix in enumerate(matrices):
             self._copies[index, : len(matrix) + 1] = 1
@@ -142,11 +142,13 @@ class Network:
 
         table, lanes = self.examples.table, self._weights.shape[1]
         learning, everything = _batches(orders, BATCH), _batches(np.arange(len(table))[None], BATCH)
+        batches = np.concatenate([learning, everything])
         predictions = np.empty(len(table), np.float32)
         run_batches(
             table,
             self.examples.targets,
-            np.concatenate([learning, everything]),
+            batches,
+            (batches >= 0).sum(axis=1, dtype=np.int64),
             len(learning),
             LEARNING_RATE,
             self._layers,
@@ -176,6 +178,7 @@ def _round_up(count: Rows, multiple: int) -> Rows:
 
 
 def _batches(orders: Rows, size: int) -> Rows:
+    """Each order cut into batches, its last one padded with -1."""
     padded = np.full((len(orders), -(-orders.shape[1] // size) * size), -1, dtype=np.int64)
     padded[:, : orders.shape[1]] = orders
     return padded.reshape(-1, size)

@@ -9,15 +9,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config, types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 32
 """Columns of a tile. A tile that needs no more than half of them computes only that half."""
 
-_FEATURES = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-ROWS = 8 if "+avx512f" in _FEATURES else 2
+ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 2
 """Rows of a tile: as many as the registers hold."""
 
 MEAN_DECAY, SQUARE_DECAY = 0.9, 0.999
@@ -29,6 +27,7 @@ _FLOOR = (
 _CACHE_LINE = 16  # floats
 _ROWS_AHEAD = 32
 _INDEX = ir.IntType(64)
+_intrinsic: Callable[..., Callable[..., None]] = extending.intrinsic  # callers leave out `_typing`
 
 
 class _Vectors:
@@ -106,7 +105,7 @@ _MATRIX = types.float32[:, ::1]
 _TILE = types.Tuple((_MATRIX, types.int64, types.int64))
 
 
-@intrinsic
+@_intrinsic
 def add_product(_typing: Any, total: Any, left: Any, right: Any, depth: Any, columns: Any) -> Any:
     """`total[:ROWS, :columns] += left[:ROWS, :depth] @ right[:depth, :columns]`."""
 
@@ -120,7 +119,7 @@ def add_product(_typing: Any, total: Any, left: Any, right: Any, depth: Any, col
     return types.void(_TILE, _TILE, _TILE, types.int64, types.int64), _half_or_whole(emit)
 
 
-@intrinsic
+@_intrinsic
 def adam_update(
     _typing: Any,
     weights: Any,
@@ -162,7 +161,7 @@ def adam_update(
     return types.void(*[_TILE] * 5, types.float32, types.int64, types.int64), _half_or_whole(emit)
 
 
-@intrinsic
+@_intrinsic
 def prefetch_weights(_typing: Any, weights: Any) -> Any:
     """Start loading the weights that lie a few tiles below this one."""
 

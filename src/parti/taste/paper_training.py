@@ -137,6 +137,7 @@ def run_batches(
     table: Floats,
     targets: Floats,
     batches: Integers,
+    counts: Integers,
     steps: int,
     learning_rate: float,
     layers: Integers,
@@ -149,22 +150,20 @@ def run_batches(
 ) -> None:
     """Learn from the first `steps` batches; then only predict the rest.
 
-    `batches` holds rows of `table`, padded with -1. A row of `layers` is the layer's first row in `weights`,
+    A batch holds `counts[step]` rows of `table`. A row of `layers` is the layer's first row in `weights`,
     rows per panel, inputs, units and activation. `copies[layer, input]` multiplies an input's learning rate.
     `scratch[3, layers + 1, BATCH, :]` is for the values of two batches in turn, and for the deltas.
     """
     last = len(layers)
     deltas, rates, turned = scratch[2], scratch[2, 0], errors[-LANES:]
-    owed = np.int64(0)
     for step in range(len(batches)):
         values, old_values = scratch[step % 2], scratch[1 - step % 2]
-        count = np.int64(0)
-        while count < BATCH and batches[step, count] >= 0:
-            row = batches[step, count]
+        count, owed = counts[step], counts[step - 1] * (0 < step <= steps)
+        for design in range(count):
+            row = batches[step, design]
             for column in range(table.shape[1]):
-                values[0, count, column] = table[row, column]
-            values[0, count, table.shape[1]] = 1
-            count += 1
+                values[0, design, column] = table[row, column]
+            values[0, design, table.shape[1]] = 1
 
         mean_scale = (1 - MEAN_DECAY) / (1 - math.pow(MEAN_DECAY, max(step, 1)))
         root_scale = math.sqrt((1 - SQUARE_DECAY) / (1 - math.pow(SQUARE_DECAY, max(step, 1))))
@@ -188,12 +187,11 @@ def run_batches(
             )
             _activate(outputs, count, layer[3], layer[4])
 
-        owed = count if step < steps else 0
         for design in range(count):
             row = batches[step, design]
             predictions[row] = values[last, design, 0]
             errors[0, design] = 2 * (predictions[row] - targets[row]) / count
-        for index in range(last if owed else 0, 0, -1):
+        for index in range(last if step < steps else 0, 0, -1):
             layer = layers[index - 1]
             activation = layer[4]
             for block in range(0, layer[3], _BLOCK):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -15,7 +16,7 @@ from parti.taste.paper_search import Errors, SearchResult, Trial, best_of
 
 _INK, _QUIET, _FAINT, _ACCENT, _BLUE = "#22252a", "#6d727a", "#e8e6e1", "#c8502d", "#2f6690"
 _SERIES = {"Training": "#a9adb3", "Validation": _BLUE, "Test": _ACCENT}
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 10,
     "text.color": _INK,
     "text.parse_math": False,  # a criterion is the user's own text
@@ -77,7 +78,7 @@ def _png(figure: Figure) -> bytes:
 def _draw_sweep(
     figure: Figure, label: str, counts: Sequence[int], trials: Sequence[Trial], baseline: Errors
 ) -> None:
-    margins = {"left": 0.08, "right": 0.96, "top": 0.74, "bottom": 0.13, "wspace": 0.14}
+    margins = {"left": 0.08, "right": 0.96, "top": 0.76, "bottom": 0.19, "wspace": 0.1}
     errors, times = figure.subplots(1, 2, width_ratios=(3, 2), gridspec_kw=margins)
     places, chosen = np.arange(len(trials)), [trial is best_of(trials) for trial in trials]
     means = np.array([trial.errors for trial in trials]).T
@@ -87,28 +88,27 @@ def _draw_sweep(
         errors.plot(places, mean, "o-", color=colour, markersize=4, linewidth=1.8, label=name)
     errors.axhline(baseline.test, color=_INK, linewidth=1, linestyle=(0, (4, 3)), label="Predict the mean")
     errors.scatter(places[chosen], means[1][chosen], 150, "none", edgecolors=_INK, zorder=3, label="Chosen")
-    errors.set_ylim(0, 1.22 * max((means + bands).max(), baseline.test))
-    errors.legend(
-        loc="upper left", ncols=5, fontsize=9, columnspacing=1.3, handletextpad=0.5, borderaxespad=0
-    )
+    errors.set_ylim(0, 1.08 * max((means + bands).max(), baseline.test))
+    errors.grid(axis="y")
+    errors.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=5, fontsize=9, handletextpad=0.5)
     errors.set_title("Mean squared error")
 
     colours = [_BLUE if flag else _SERIES["Training"] for flag in chosen]
     bars = times.bar(places, [1000 * trial.seconds for trial in trials], 0.62, color=colours)
     times.bar_label(bars, fmt="{:,.0f}", padding=3, size=8.5, color=_QUIET)
     times.set_title("Training time (ms)")
-    times.margins(y=0.1)
+    times.margins(y=0.08)
+    times.set_yticks([])
     for axes in (errors, times):
         axes.set_xticks(places, [str(count) for count in counts], size=9)
         axes.set(xlabel=label, xlim=(-0.5, len(trials) - 0.5))
-        axes.grid(axis="y")
 
 
 def _draw_grids(figure: Figure, trials: Sequence[Trial]) -> None:
     margins = {"left": 0.115, "right": 0.96, "top": 0.74, "bottom": 0.13, "wspace": 0.42}
     test, validation, times = figure.subplots(1, 3, gridspec_kw=margins)
     _draw_grid(test, "Test MSE", [trial.errors.test for trial in trials], "{:.4f}", _ACCENT)
-    title = "Validation MSE, chosen pair boxed"
+    title = "Validation MSE (lowest boxed)"
     _draw_grid(validation, title, [trial.errors.validation for trial in trials], "{:.4f}", _BLUE)
     _draw_grid(times, "Training time (ms)", [1000 * trial.seconds for trial in trials], "{:,.0f}", _QUIET)
     test.set_ylabel("First layer")
