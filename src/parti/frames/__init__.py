@@ -1,0 +1,1 @@
+"""Space frames: forms, their measures, their structure and their files."""

@@ -1,0 +1,61 @@
+"""The paper's last two families: nodes removed and nodes displaced."""
+
+import numpy as np
+
+from parti.frames.arrays import Flags, Floats, norm
+from parti.frames.lattice import Lattice
+from parti.frames.parameters import Form
+
+
+def remove_nodes(form: Form, lattice: Lattice, seed: int) -> tuple[Lattice, Flags]:
+    """The cells that stay roofed, and which of those keep their bottom node."""
+    size = form.removed_size
+    if form.removed in ("none", "alternate", "scattered"):
+        return lattice, ~_thinned(form, lattice, seed)
+    u, v = lattice.centres.round(9).T  # rounded, so that mirror images fare alike
+    match form.removed:
+        case "oculus":
+            gone = np.hypot(u, v) < 0.2 + 0.36 * size
+        case "corners":
+            gone = np.abs(u) + np.abs(v) > 1.72 - 0.6 * size
+        case "notch":
+            gone = (u > 0.7 - 0.7 * size) & (v < -0.7 + 0.7 * size)
+        case _:
+            gone = (np.abs(np.abs(u) - 0.4) < 0.15) & (np.abs(v) < 0.2 + 0.45 * size)
+    lattice = lattice.keep(~gone)
+    return lattice, np.ones(len(lattice.cells), bool)
+
+
+def _thinned(form: Form, lattice: Lattice, seed: int) -> Flags:
+    """Inner cells that lose their bottom node, no two of which touch."""
+    gone = np.zeros(len(lattice.cells), bool)
+    if form.removed == "none":
+        return gone
+    if form.removed == "alternate":
+        order, share = np.argsort(-norm(lattice.centres).round(9), kind="stable"), 1.0
+    else:
+        order, share = np.random.default_rng([seed, 0]).permutation(len(gone)), 0.3 + 0.7 * form.removed_size
+    taken, chosen, cells = set(lattice.rim.ravel().tolist()), [], lattice.cells.tolist()
+    for cell in order.tolist():
+        if taken.isdisjoint(cells[cell]):
+            taken.update(cells[cell])
+            chosen.append(cell)
+    gone[chosen[: round(share * len(chosen))]] = True
+    return gone
+
+
+def displacements(form: Form, points: Floats, seed: int) -> Floats:
+    """How far each top node is lifted, in cells."""
+    across = np.cos(np.pi * form.cells_x * (points[:, 0] + 1) / 2)
+    match form.displaced:
+        case "folds":
+            pattern = (1 - across) / 2
+        case "peaks":
+            pattern = (1 - across) * (1 - np.cos(np.pi * form.cells_y * (points[:, 1] + 1) / 2)) / 4
+        case "rings":
+            pattern = (1 + np.cos(np.pi * min(form.cells_x, form.cells_y) / 4 * norm(points))) / 2
+        case "random":
+            pattern = np.random.default_rng([seed, 1]).uniform(-0.15, 0.85, len(points))
+        case _:
+            pattern = np.zeros(len(points))
+    return form.displacement * pattern
