@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parti.geometry.samples import Samples, sample
 from parti.geometry.scene import Scene
@@ -15,10 +16,9 @@ LEAST_SHARE = 0.12
 
 
 def to_main_axes(scene: Scene) -> Scene:
-    """Turn a scene about z, by at most 45°, so that most walls run along x and y; bring it home if far off."""
+    """Turn a scene about z, by at most 45°, until most walls run along x and y, and bring it home."""
     angle = main_angle(sample(scene))
-    cosine, sine = np.cos(angle), np.sin(angle)
-    turn = np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
+    turn = unturning(angle)
     low, high = bounds(scene)
     centre = np.array([*(low + high)[:2] / 2, 0]).round()
     away = np.array([*centre[:2], low[2].round()])
@@ -33,6 +33,12 @@ def to_main_axes(scene: Scene) -> Scene:
     return replace(transformed(scene, turn, centre - turn @ centre - home), notes=notes)
 
 
+def unturning(angle: float) -> NDArray[np.float64]:
+    """The (3, 3) turn about z that brings the direction `angle` onto x."""
+    cosine, sine = np.cos(angle), np.sin(angle)
+    return np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
+
+
 def main_angle(samples: Samples) -> float:
     """The direction of most walls, from -45° to 45° in radians; 0 if they run along the axes or every way."""
     upright = np.abs(samples.normals[:, 2]) < 0.2
@@ -41,16 +47,16 @@ def main_angle(samples: Samples) -> float:
     angles = np.degrees(np.arctan2(samples.normals[upright, 1], samples.normals[upright, 0]))
     reach = 3.0 if samples.scanned else 0.5
 
-    def from_(direction: float) -> "np.ndarray[tuple[int], np.dtype[np.float64]]":
+    def away_from(direction: float) -> NDArray[np.float64]:
         return np.asarray((angles - direction + 45) % 90 - 45)
 
     counts = np.bincount((angles * 4).round().astype(int) % 360, minlength=360)
     nearby = sum(np.roll(counts, step) for step in range(-int(reach * 4), int(reach * 4) + 1))
     best = float(np.argmax(nearby + counts / 2)) / 4
     for _ in range(4):
-        offsets = from_(best)
+        offsets = away_from(best)
         best += float(np.median(offsets[np.abs(offsets) <= reach + 0.25]))
-    agreeing, square = ((np.abs(from_(direction)) <= reach).mean() for direction in (best, 0.0))
+    agreeing, square = ((np.abs(away_from(direction)) <= reach).mean() for direction in (best, 0.0))
     best = (best + 45) % 90 - 45
     already = abs(best) < 0.005 or (abs(best) > reach and square > 0.9 * agreeing)
     return 0.0 if already or agreeing < LEAST_SHARE + 2 * reach / 90 else float(np.radians(best))

@@ -2,6 +2,9 @@
 
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -53,14 +56,25 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, EOFError)
-_DAMAGED_PACKING = (struct.error, zlib.error, BadZipFile, RuntimeError)
+_OWN_HEADER = b"Parti: metres, z up"  # in the formats that have no place for a unit
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
+    *(EOFError, struct.error, zlib.error, BadZipFile),
+)
+"""What parsing raises when a file is not laid out as its format says."""
 
 
-def read_scene(path: str | PathLike[str], *, unit: str | None = None, up: str | None = None) -> "Scene":
+def read_scene(
+    path: str | PathLike[str],
+    *,
+    unit: str | None = None,
+    up: str | None = None,
+    keep_surroundings: bool = False,
+) -> "Scene":
     """The material of a 3D file in metres with z up. `scene.notes` says what was assumed, left out or lost.
 
     `unit` (one of `UNITS`) and `up` (one of `UP_AXES`) override both the file and what is inferred from it.
+    `keep_surroundings` keeps the ground, planting, markers and strays that are told by name or by shape.
     """
     from parti.geometry.settle import settle
 
@@ -69,31 +83,44 @@ def read_scene(path: str | PathLike[str], *, unit: str | None = None, up: str | 
         raise PartiError(f"The unit must be one of {', '.join(UNITS)}, not {unit!r}.")
     if up is not None and up.lower() not in UP_AXES:
         raise PartiError(f"The up axis must be one of {', '.join(UP_AXES)}, not {up!r}.")
+    with naming_errors(path):
+        drawing = _drawing(path)
+    with naming_errors(path, damage=()):
+        return settle(drawing, unit and unit.lower(), up and up.lower(), keep_surroundings)
+
+
+@contextmanager
+def naming_errors(path: Path, damage: tuple[type[Exception], ...] = _DAMAGE) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into a `PartiError` that names it."""
+    from parti.compute.isolation import WorkerError
+
     try:
-        return settle(_drawing(path), unit and unit.lower(), up and up.lower())
-    except PartiError as error:
-        raise PartiError(f"{path.name}: {str(error).rstrip('.')}.") from error
+        yield
+    except (PartiError, OSError, MemoryError, *damage) as error:
+        if isinstance(error, WorkerError):
+            cause = f"the reader {error}; the file may be cut short or damaged"
+        elif isinstance(error, PartiError):
+            cause = str(error).removeprefix(f"{path.name} ").rstrip(".")
+        elif isinstance(error, OSError):
+            cause = f"it cannot be opened ({error.strerror or error})"
+        elif isinstance(error, MemoryError):
+            cause = "it does not fit in this computer's memory"
+        else:
+            cause = f"it is cut short, damaged or not {path.suffix[1:].upper()} ({error!s:.120})"
+        raise PartiError(f"{path.name}: {cause}.") from error
 
 
 def _drawing(path: Path) -> "Drawing":
-    from parti.compute.isolation import WorkerError
-
     suffix = path.suffix.lower()
     if suffix in REFUSED:
         raise PartiError(REFUSED[suffix])
     if suffix not in _READERS:
         raise PartiError(f"this is not a 3D format that Parti reads ({', '.join(_READERS)})")
-    reader = import_module(f"parti.geometry.readers.{_READERS[suffix]}")
-    try:
-        if path.stat().st_size == 0:
-            raise PartiError("the file is empty")
-        drawing: Drawing = reader.read(path.absolute())
-    except WorkerError as error:
-        raise PartiError(f"the reader {error}; the file may be cut short or damaged") from error
-    except OSError as error:
-        raise PartiError(f"it cannot be opened ({error.strerror or error})") from error
-    except MemoryError as error:
-        raise PartiError("it does not fit in this computer's memory") from error
-    except (*_DAMAGE, *_DAMAGED_PACKING) as error:
-        raise PartiError(f"it is cut short, damaged or not {suffix[1:].upper()} ({error!s:.120})") from error
-    return drawing
+    with path.open("rb") as file:
+        head = file.read(100)
+    if not head:
+        raise PartiError("the file is empty")
+    if head.startswith(b"version https://git-lfs"):
+        raise PartiError("this is only a Git LFS pointer; run `git lfs pull` to fetch the model")
+    drawing: Drawing = import_module(f"parti.geometry.readers.{_READERS[suffix]}").read(path.absolute())
+    return replace(drawing, metres=1.0, up="z", from_parti=True) if _OWN_HEADER in head else drawing

@@ -1,6 +1,6 @@
 """Points spread evenly over a scene's surfaces, from which its axes and unit are judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,27 @@ class Samples:
 
     points: NDArray[np.float64]  # (n, 3)
     normals: NDArray[np.float64]  # (n, 3), of either sign
-    scanned: bool = False
+    area: float = 0.0  # of all the meshes; 0 for a scan
+    owners: NDArray[np.intp] = field(
+        default_factory=lambda: np.empty(0, np.intp)
+    )  # (n,) meshes; none in a scan
+
+    @property
+    def scanned(self) -> bool:
+        return not self.area
+
+    def core(self) -> NDArray[np.float64]:
+        """The (2, 3) box that holds all but the outermost samples."""
+        return percentiles(self.points, 1.0)
+
+    def turned(self, turn: NDArray[np.float64]) -> "Samples":
+        return Samples(self.points @ turn.T, self.normals @ turn.T, self.area, self.owners)
+
+
+def percentiles(points: NDArray[np.floating], percent: float) -> NDArray[np.float64]:
+    """The (2, 3) box that leaves out `percent` of (n, 3) points on each side."""
+    skipped = int(len(points) * percent / 100)
+    return np.sort(points.T, axis=1)[:, [skipped, -1 - skipped]].T.astype(np.float64)
 
 
 def sample(scene: Scene, count: int = 8000) -> Samples:
@@ -48,21 +68,25 @@ def _of_meshes(meshes: list[Mesh], count: int) -> Samples:
     shares = random.random((count, 2))
     shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
     points = triangles[chosen, 0] + np.einsum("ij,ijk->ik", shares, sides[chosen])
-    return Samples(points, normals[chosen] / areas[chosen, None])
+    owners = np.searchsorted(np.cumsum([len(part) for part in corners[1:]]), chosen, side="right")
+    return Samples(points, normals[chosen] / areas[chosen, None], float(running[-1]) / 2, owners)
+
+
+def some_points(clouds: list[Cloud]) -> NDArray[np.float64]:
+    """A random choice of at most `MOST_POINTS` of a scan's points, in place."""
+    random = np.random.default_rng(0)
+    share = min(MOST_POINTS / sum(len(cloud.points) for cloud in clouds), 1.0)
+    picked = []
+    for cloud in clouds:
+        rows = random.choice(len(cloud.points), int(np.ceil(share * len(cloud.points))), replace=False)
+        picked.append(cloud.points[rows] + np.array(cloud.offset))
+    return np.concatenate(picked)
 
 
 def _of_clouds(clouds: list[Cloud], count: int) -> Samples:
     """A plane fitted to the points of each cell of a grid, where they do lie in a plane."""
-    random = np.random.default_rng(0)
-    share = min(MOST_POINTS / sum(len(cloud.points) for cloud in clouds), 1.0)
-    points = np.concatenate(
-        [
-            cloud.points[random.choice(len(cloud.points), int(share * len(cloud.points)), replace=False)]
-            + np.array(cloud.offset)
-            for cloud in clouds
-        ]
-    )
-    size = float(np.linalg.norm(np.ptp(np.percentile(points, [2, 98], axis=0), axis=0)))
+    points = some_points(clouds)
+    size = float(np.linalg.norm(np.ptp(percentiles(points, 2), axis=0)))
     pitch = max(size, 1e-9) / 200
     while True:  # coarsen until a usual cell holds enough points for a plane
         cells = np.floor((points - np.median(points[:999], axis=0)) / pitch).clip(-1e5, 1e5).astype(np.int64)
@@ -79,4 +103,4 @@ def _of_clouds(clouds: list[Cloud], count: int) -> Samples:
         & (variances[:, 0] < 0.1 * variances[:, 1])
         & (variances[:, 1] > 0.05 * variances[:, 2])
     )
-    return Samples(centres[flat], directions[flat, :, 0], scanned=True)
+    return Samples(centres[flat], directions[flat, :, 0])

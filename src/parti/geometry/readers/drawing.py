@@ -25,6 +25,7 @@ class Drawing:
     lean: float = 0.0  # where it does not: the format's log-odds that y, not z, is up
     stated_metres: float | None = None  # the file's own unit, where `scene` is already converted
     by_convention: bool = False  # `metres` is only the format's rule, which some programs ignore
+    from_parti: bool = False  # all of it is then the design, ground and planting included
 
 
 class Allowance:

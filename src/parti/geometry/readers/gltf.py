@@ -31,7 +31,9 @@ def read(path: Path) -> Drawing:
     model = _Model(path, path.read_bytes())
     # The format demands y up, yet programs that work z up often write their coordinates as they are.
     ours = str(model.root["asset"].get("generator", "")).lower().startswith("parti")
-    return Drawing(model.scene(), metres=1.0, up="y" if ours else None, lean=6.0, by_convention=not ours)
+    if ours:
+        return Drawing(model.scene(), metres=1.0, up="y", from_parti=True)
+    return Drawing(model.scene(), metres=1.0, lean=4.0, by_convention=True)
 
 
 def scene_of(path: Path, glb: bytes) -> Scene:

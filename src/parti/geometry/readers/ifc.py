@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +22,7 @@ MOST_RESTARTS = 3
 NOT_MATERIAL = {
     "spaces": "IFCSPACE$|IFCSPATIALZONE|IFCEXTERNALSPATIAL",
     "openings": "IFCOPENING|IFCVOIDINGFEATURE|IFCEARTHWORKSCUT|IFC.*EDGEFEATURE",
-    "terrain or planting": "IFCSITE|IFCGEOGRAPHIC|IFCGEOMODEL|IFCGEOSLICE|IFCGEOTECH|IFCBOREHOLE|IFCEARTHWORKS",
+    "terrain or planting": "IFC(SITE|GEOGRAPHIC|GEOMODEL|GEOSLICE|GEOTECH|BOREHOLE|EARTHWORKS)",
     "annotations": "IFCANNOTATION|IFCGRID|IFCVIRTUAL|IFCALIGNMENT|IFCREFERENT|IFCSTRUCTURAL|IFC.*PORT$",
     "storey or building outlines": "IFCBUILDING$|IFCBUILDINGSTOREY",
 }
@@ -41,7 +40,8 @@ def read(path: Path) -> Drawing:
         layers = _layers(data)
         metres = ifc_text.metres_per_unit(data)
         reasons = {kind: _why_not_material(kind) for kind in {record.kind for record in products.values()}}
-        shapes, notes = _finish(quick, data, products, lambda kind: not reasons[kind])
+        material = {number: record for number, record in products.items() if not reasons[record.kind]}
+        shapes, notes = _finish(quick, data, material)
 
     meshes, left_out = [], Counter[str]()
     for number, (kind, vertices, faces, colour) in sorted(shapes.items()):
@@ -67,10 +67,10 @@ def read(path: Path) -> Drawing:
     return Drawing(Scene(meshes, notes=notes), metres=1.0, up="z", stated_metres=metres)
 
 
-def tessellate(data: bytes, products: dict[int, Record], wanted: Callable[[str], bool]) -> dict[int, Shape]:
-    """The shapes of at least those products whose class is wanted."""
-    with _start(data) as quick:
-        return _finish(quick, data, products, wanted)[0]
+def tessellate(data: bytes, products: dict[int, Record]) -> dict[int, Shape]:
+    """The shapes of the given products."""
+    with _start(data, set(products)) as quick:
+        return _finish(quick, data, products)[0]
 
 
 def wholes_of(data: bytes) -> dict[int, int]:
@@ -83,12 +83,12 @@ def wholes_of(data: bytes) -> dict[int, int]:
     }
 
 
-def _start(data: bytes) -> Job[dict[int, Shape]]:
-    return Job(quick_shapes, data, patience=1.5 + len(data) / 1e6)
+def _start(data: bytes, numbers: set[int] | None = None) -> Job[dict[int, Shape]]:
+    return Job(quick_shapes, data, numbers, patience=1.5 + len(data) / 1e6)
 
 
 def _finish(
-    quick: Job[dict[int, Shape]], data: bytes, products: dict[int, Record], wanted: Callable[[str], bool]
+    quick: Job[dict[int, Shape]], data: bytes, products: dict[int, Record]
 ) -> tuple[dict[int, Shape], list[str]]:
     """IFClite's shapes, with IfcOpenShell's for whatever the file declares and IFClite did not return."""
     notes = []
@@ -100,7 +100,7 @@ def _finish(
     missing = [
         number
         for number, record in products.items()
-        if number not in shapes and record.raw(6).startswith(b"#") and wanted(record.kind)
+        if number not in shapes and record.raw(6).startswith(b"#")
     ]
     if missing:
         solid = _solid_shapes(data)

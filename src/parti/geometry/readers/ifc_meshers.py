@@ -11,11 +11,11 @@ DEFLECTION = 0.01
 """How far, in metres, IfcOpenShell's triangles may lie from a curved surface."""
 
 
-def quick_shapes(data: bytes) -> Iterator[dict[int, Shape]]:
-    """Every element that IFClite can tessellate, by number, as one item."""
+def quick_shapes(data: bytes, numbers: set[int] | None) -> Iterator[dict[int, Shape]]:
+    """Those of the elements (None for all) that IFClite can tessellate, by number, as one item."""
     import ifclite_geom
 
-    elements = ifclite_geom.geometry_data_buffers(data, "low")["elements"]
+    elements = ifclite_geom.geometry_data_buffers(data, "low", numbers)["elements"]
     yield {
         number: (element["ifc_type"], element["vertices"], element["faces"], _colour(*element["color"]))
         for number, element in elements.items()

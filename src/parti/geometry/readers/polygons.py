@@ -1,10 +1,13 @@
 """Polygons to triangles."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from parti.errors import PartiError
 from parti.geometry.readers.numbers import ranges
+from parti.geometry.scene import Mesh
 
 BATCH = 200_000
 
@@ -77,6 +80,8 @@ def used_part(
     vertices: NDArray[np.float64], indices: NDArray[np.int32]
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
     """Only the vertices that `indices` use, and `indices` renumbered."""
+    if not indices.size:
+        return vertices[:0], indices
     low, high = int(indices.min()), int(indices.max()) + 1
     if high - low > 8 * indices.size:
         used, renumbered = np.unique(indices, return_inverse=True)
@@ -87,3 +92,10 @@ def used_part(
     if present.all():
         return vertices[low:high], indices
     return vertices[low:high][present], (np.cumsum(present, dtype=np.int32) - 1)[indices]
+
+
+def part_of(mesh: Mesh, chosen: NDArray[np.bool_]) -> Mesh:
+    """The triangles for which `chosen` is true."""
+    vertices, faces = used_part(mesh.vertices, mesh.faces[chosen])
+    colours = None if mesh.face_colours is None else mesh.face_colours[chosen]
+    return replace(mesh, vertices=vertices, faces=faces, face_colours=colours)

@@ -60,7 +60,7 @@ class Document:
         metres = (
             None if unit.name in _UNITLESS else _rhino.UnitSystem.UnitScale(unit, _rhino.UnitSystem.Meters)
         )
-        return Drawing(self._scene, metres=metres, up="z")
+        return Drawing(self._scene, metres=metres, up="z", from_parti=self._file.ApplicationName == "Parti")
 
     def _add(
         self, item: Any, matrix: NDArray[np.float64], block: tuple[str, str], depth: int

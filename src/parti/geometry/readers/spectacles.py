@@ -52,7 +52,8 @@ def read(path: Path) -> Drawing:
             ends = segments_of(vertices)
             segments[layer, _colour(material)].append(ends if node["type"] == "Line" else ends[::2])
     scene.bars.extend(lines(np.concatenate(ends), *look) for look, ends in segments.items())
-    return Drawing(scene, up="y")
+    ours = root.get("metadata", {}).get("generator") == "Parti"
+    return Drawing(scene, metres=1.0 if ours else None, up="y", from_parti=ours)
 
 
 def _faces(data: Json, count: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
