@@ -16,13 +16,18 @@ MOST_POINTS_3DM = 1_000_000
 MOST_POINTS_DXF = 100_000
 _RHINO_VERSION = 7
 _MOST_DXF_MESHES = 64  # for one mesh: its colours are made coarser until they are no more than this
+_DXF_STAMPS = {
+    r"(\n  9\n\$TD(?:CREATE|UPDATE)\n 40\n).*": "2451545.0",
+    r"(\n  9\n\$(?:FINGERPRINT|VERSION)GUID\n  2\n).*": f"{{{uuid.UUID(int=0)}}}",
+    r"(\n  1\n[\w.]+) @ \d{4}-.*": "",
+}
 _FORBIDDEN = re.compile(r'[<>/\\":;?*|=`,\x00-\x1f]')
 
 _Part = Mesh | Bars | Cloud
 
 
 def write_3dm(scene: Scene) -> bytes:
-    """A Rhino 7 file. A bar's radius is in its user text."""
+    """A Rhino 7 file, which always records when it was saved. A bar's radius is in its user text."""
     import rhino3dm
 
     model = rhino3dm.File3dm()
@@ -112,9 +117,15 @@ def write_dxf(scene: Scene) -> bytes:
         points, colours = cloud_points(cloud, MOST_POINTS_DXF // len(scene.clouds))
         for point, rgb in zip(points.tolist(), colours.tolist(), strict=True):
             space.add_point(point, attributes(cloud, tuple(rgb)))
+    # ezdxf would list these classes in an order, and stamp times and identifiers, that differ on each run.
+    for name in sorted(drawing.entitydb.dxf_types_in_use()):
+        drawing.classes.add_class(name)
     text = io.StringIO()
     drawing.write(text)
-    return drawing.encode(text.getvalue())
+    written = text.getvalue()
+    for stamp, fixed in _DXF_STAMPS.items():
+        written = re.sub(stamp, rf"\g<1>{fixed}", written)
+    return drawing.encode(written)
 
 
 def _layers(scene: Scene) -> dict[str, Colour]:

@@ -30,7 +30,7 @@ def write_obj(scene: Scene) -> bytes:
         return count - len(vertices)
 
     meshes = scene.meshes + [_solid(bars) for bars in scene.bars if bars.radii is not None]
-    coloured = any(mesh.colour or mesh.face_colours is not None for mesh in meshes)
+    coloured = bool(scene.clouds) or any(mesh.colour or mesh.face_colours is not None for mesh in meshes)
     for mesh in meshes:
         first = add(
             mesh.name or mesh.layer or "Mesh", mesh.vertices, vertex_colours(mesh) if coloured else None

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Projection = NDArray[np.float64]
 """4 × 4, from the model to pixels: x right, y down, and nearness, also in pixels."""
 
+_SHIFT_LENS = 40.0  # degrees of elevation up to which verticals stay vertical
 _DISTANCE = 4.2  # in model radii: a long lens, as models are photographed
 
 
@@ -49,7 +50,8 @@ def fit_picture(camera: Camera, outline: NDArray[np.float64], size: tuple[int, i
     view = np.eye(4)
     view[:3, :3] = axes(camera.azimuth, camera.elevation)
     if camera.perspective:
-        view[3, :3] = -view[2, :3] / _DISTANCE
+        level = abs(camera.elevation) <= _SHIFT_LENS
+        view[3, :3] = -view[2, :3] * [1, 1, 0 if level else 1] / _DISTANCE
     seen = project(view, outline)[:, :2]
     low, high = seen.min(axis=0), seen.max(axis=0)
     scale = (np.array(size) * (1 - 2 * camera.margin) / np.maximum(high - low, 1e-3)).min()

@@ -35,7 +35,7 @@ class View(NamedTuple):
 
 def look(model: Model, projection: Projection, size: tuple[int, int], lines: bool) -> View:
     """Sample the model through the projection."""
-    shape = size[::-1]
+    shape = (size[1] + 1, size[0] + 1)  # the last pixels need neighbours, and odd sizes suit the cache
     nearness = np.full((len(_SAMPLES), *shape), FAR)
     solids = np.full(nearness.shape, -1, np.int32)
     veil = np.zeros((*shape, 4) if len(model.glass) else (0, 0, 4), np.float32)
@@ -52,7 +52,7 @@ def look(model: Model, projection: Projection, size: tuple[int, int], lines: boo
         if lines:
             drawn = len(model.faces) - model.scanned
             _trace(nearness[index], solids[index], normals[:drawn], np.linalg.inv(shifted), ink)
-    most = np.count_nonzero(solids >= 0)  # only the pages that get written are ever allocated
+    most = sum(np.count_nonzero(plane >= 0) for plane in solids)  # unwritten pages cost nothing
     found = Fragments(
         np.empty(most, np.int32),
         np.empty((most, 6), np.float32),
@@ -61,14 +61,16 @@ def look(model: Model, projection: Projection, size: tuple[int, int], lines: boo
     )
     count = _gather(nearness, solids, inverse, normals, model.tubes, model.colours, model.ground, *found)
     fragments = Fragments(*(np.ascontiguousarray(column[:count].T) for column in found))
-    return View(fragments, veil, ink / len(_SAMPLES))
+    # One inked sample alone is a hidden face that touches the one in front.
+    return View(fragments, veil, np.maximum(ink - 1, 0) / (len(_SAMPLES) - 1))
 
 
 def _lit_tints(model: Model) -> Floats:
     if not len(model.glass):
         return model.tints
     tints = model.tints / len(_SAMPLES)
-    brightness = 0.72 + 0.2 * np.abs(_normals(model.vertices, model.glass)[:, 2:])
+    # Panes that face different ways differ in tone, so that a glass volume still reads as one.
+    brightness = (_normals(model.vertices, model.glass) ** 2 * [0.5, 0.75, 1.0]).sum(axis=1, keepdims=True)
     tints[:, :3] *= brightness * model.tints[:, 3:]
     return tints
 
@@ -116,12 +118,16 @@ def _gather(
     owners: Numbers,
 ) -> int:
     """Merge each pixel's samples into fragments, and return how many there are."""
-    samples, height, width = solids.shape
+    samples, height, width = len(_SAMPLES), solids.shape[1] - 1, solids.shape[2] - 1
     depths = np.empty(samples, np.float32)
     count = 0
     for y in range(height):
         for x in range(width):
-            first = count
+            first, highest = count, -1
+            for sample in range(samples):
+                highest = max(highest, solids[sample, y, x])
+            if highest < 0:
+                continue
             for sample in range(samples):
                 solid = solids[sample, y, x]
                 if solid < 0:
@@ -200,5 +206,5 @@ def _trace(nearness: Floats, solids: Numbers, normals: Floats, inverse: Projecti
                 if max(abs(gap), abs(other_gap)) > 3 * step:
                     strength = 1.0
                 elif abs(agreement) < _CREASE or min(abs(gap), abs(other_gap)) > step:
-                    strength = max(strength, 0.6)
+                    strength = max(strength, 0.7)
             ink[y, x] += strength

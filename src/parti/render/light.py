@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from parti.render.camera import fit_map
+from parti.render.fragments import Fragments
 from parti.render.model import Model
-from parti.render.raster import FAR, Floats, draw, kernel
+from parti.render.raster import FAR, Floats, Numbers, draw, kernel
 
+_BLOCK = 512
 _GOLDEN_ANGLE = 137.50776
 _SUN_RADIUS = 2.0  # degrees: a soft box rather than the true sun
 _CLEARANCE = 1.45  # map pixels: just over the farthest that a look-up reaches, so no face shades itself
@@ -22,7 +24,7 @@ class Rig(NamedTuple):
     scale: float  # map pixels a unit
 
 
-def sun(azimuth: float, elevation: float, scale: float, count: int = 10) -> Rig:
+def sun(azimuth: float, elevation: float, scale: float, count: int) -> Rig:
     """Lamps spread evenly over a small disc."""
     widen = 1 / max(math.cos(math.radians(elevation)), 0.05)
     lamps = []
@@ -32,7 +34,7 @@ def sun(azimuth: float, elevation: float, scale: float, count: int = 10) -> Rig:
     return Rig(lamps, scale)
 
 
-def sky(azimuth: float, scale: float, count: int = 40) -> Rig:
+def sky(azimuth: float, scale: float, count: int) -> Rig:
     """Lamps spread evenly over the upper half of the sphere."""
     return Rig([(azimuth + turn, math.degrees(math.asin(area))) for turn, area in _spiral(count)], scale)
 
@@ -61,24 +63,66 @@ def _receive(places: Floats, matrix: Floats, scale: float, nearness: Floats, tot
     zero, one = np.float32(0), np.float32(1)
     lift, unit = np.float32(_CLEARANCE / scale), np.float32(1 / scale)
     last_u, last_v = np.float32(width - 2), np.float32(height - 2)
-    for i in range(len(total)):
-        nx, ny, nz = places[3, i], places[4, i], places[5, i]
-        cosine = (matrix[2, 0] * nx + matrix[2, 1] * ny + matrix[2, 2] * nz) * unit
-        if cosine <= zero:
-            continue
-        x, y, z = places[0, i] + lift * nx, places[1, i] + lift * ny, places[2, i] + lift * nz
-        u = matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3]
-        v = matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z + matrix[1, 3]
-        if not (zero < u < last_u and zero < v < last_v):
-            total[i] += cosine
-            continue
-        near = matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2] * z
-        left, top = np.uint32(u), np.uint32(v)
-        right, bottom = left + np.uint32(1), top + np.uint32(1)
-        u, v = u - np.float32(left), v - np.float32(top)
-        upper = (
-            np.float32(nearness[top, left] < near) * (one - u) + np.float32(nearness[top, right] < near) * u
-        )
-        lower = np.float32(nearness[bottom, left] < near) * (one - u)
-        lower += np.float32(nearness[bottom, right] < near) * u
-        total[i] += cosine * (upper + (lower - upper) * v)
+    ux, uy, uz, u0 = matrix[0, 0], matrix[0, 1], matrix[0, 2], matrix[0, 3]
+    vx, vy, vz, v0 = matrix[1, 0], matrix[1, 1], matrix[1, 2], matrix[1, 3]
+    lx, ly, lz = matrix[2, 0], matrix[2, 1], matrix[2, 2]
+    cells, down, right = nearness.ravel(), np.uint64(width), np.uint64(1)
+    # Three loops over a block, because only those without look-ups are vectorised.
+    work, corners = np.empty((8, _BLOCK), np.float32), np.empty(_BLOCK, np.uint32)
+    for first in range(0, len(total), _BLOCK):
+        count = min(_BLOCK, len(total) - first)
+        for j in range(count):
+            i = np.uint64(first + j)
+            nx, ny, nz = places[3, i], places[4, i], places[5, i]
+            x, y, z = places[0, i] + lift * nx, places[1, i] + lift * ny, places[2, i] + lift * nz
+            u = min(max(ux * x + uy * y + uz * z + u0, zero), last_u)
+            v = min(max(vx * x + vy * y + vz * z + v0, zero), last_v)
+            left, top = np.floor(u), np.floor(v)
+            corners[j] = np.int32(top) * np.int32(width) + np.int32(left)
+            work[0, j], work[1, j] = u - left, v - top
+            work[2, j], work[3, j] = lx * x + ly * y + lz * z, max((lx * nx + ly * ny + lz * nz) * unit, zero)
+        for j in range(count):
+            corner = corners[j]
+            work[4, j], work[5, j] = cells[corner], cells[corner + right]
+            work[6, j], work[7, j] = cells[corner + down], cells[corner + down + right]
+        for j in range(count):
+            u, near = work[0, j], work[2, j]
+            upper = (one - u if work[4, j] < near else zero) + (u if work[5, j] < near else zero)
+            lower = (one - u if work[6, j] < near else zero) + (u if work[7, j] < near else zero)
+            total[np.uint64(first + j)] += work[3, j] * (upper + (lower - upper) * work[1, j])
+
+
+def soften(fragments: Fragments, light: Floats, size: tuple[int, int], scale: float) -> Floats:
+    """Blur the light along each flat surface, which hides the edges of the single lamps' shadows."""
+    at = np.full(size[::-1], -1, np.int32)
+    at.ravel()[fragments.pixels] = np.arange(len(light), dtype=np.int32)
+    places = np.ascontiguousarray(fragments.places.T)
+    for stride in sorted({max(1, round(scale / 300)), max(1, round(scale / 110))}):
+        for across, down in ((stride, 0), (0, stride)):
+            light = _blur(at, fragments.pixels, places, light, across, down, 1 / scale)
+    return light
+
+
+@kernel
+def _blur(
+    at: Numbers, pixels: Numbers, places: Floats, light: Floats, across: int, down: int, tolerance: float
+) -> Floats:
+    height, width = at.shape
+    blurred = np.empty(len(light), np.float32)
+    y = 0
+    for i in range(len(light)):
+        while pixels[i] >= (y + 1) * width:
+            y += 1
+        x, total, count = pixels[i] - y * width, light[i], 1
+        for tap in (-2, -1, 1, 2):
+            other = at[min(max(y + tap * down, 0), height - 1), min(max(x + tap * across, 0), width - 1)]
+            if other >= 0:
+                agreement = gap = np.float32(0)
+                for k in range(3):
+                    agreement += places[i, 3 + k] * places[other, 3 + k]
+                    gap += places[i, 3 + k] * (places[other, k] - places[i, k])
+                if agreement > 0.96 and abs(gap) < tolerance:
+                    total += light[other]
+                    count += 1
+        blurred[i] = total / count
+    return blurred

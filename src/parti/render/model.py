@@ -15,6 +15,7 @@ from parti.render.scans import scan_mesh
 _OPAQUE = 0.95
 _CLEAREST = 0.08  # files often give glass no opacity at all
 _THINNEST = 1 / 420  # in model radii: about two pixels across, so that bars survive in a thumbnail
+_STRAY = 10  # in radii of the bulk of the model
 _OUTLINE_POINTS = 20_000
 
 
@@ -34,13 +35,18 @@ class Model:
     ground: float
 
 
-def build_model(scene: Scene) -> Model:
+def build_model(scene: Scene, wash: float = 0.0) -> Model:
     """Raises `PartiError` if the scene holds nothing that can be seen."""
-    meshes = [mesh for mesh in scene.meshes if len(mesh.faces)]
+    meshes = [mesh for mesh in scene.meshes if len(mesh.faces) and len(mesh.vertices)]
+    if len(meshes) > 1 and not (scene.bars or scene.clouds):
+        meshes = _without_strays(meshes)
     scans = [scan for cloud in scene.clouds if (scan := scan_mesh(cloud, 1 / len(scene.clouds)))]
     glass = [mesh for mesh in meshes if _opacity(mesh) < _OPAQUE]
     opaque = [mesh for mesh in meshes if _opacity(mesh) >= _OPAQUE] + scans
     vertices, faces, face_colours = _join(opaque + glass)
+    if wash:
+        washed = face_colours * np.float32(1 - wash) + eight_bits(PLASTER) * np.float32(wash)
+        face_colours = np.rint(washed).clip(0, 255).astype(np.uint8)
     solid = sum(len(mesh.faces) for mesh in opaque)
     none = Tubes(np.empty((0, 3)), np.empty((0, 3)), np.empty(0), np.empty((0, 3), np.uint8))
     tubes = Tubes(*map(np.concatenate, zip(none, *map(tubes_of, scene.bars), strict=True)))
@@ -48,9 +54,7 @@ def build_model(scene: Scene) -> Model:
     used = np.zeros(len(vertices), bool)
     used[faces] = True
     used &= np.isfinite(vertices.sum(axis=1))
-    reach = tubes.radii[:, None] * _tube_reach(tubes)
-    rims = [end + side * reach for end in (tubes.starts, tubes.stops) for side in (-1, 1)]
-    points = np.ascontiguousarray(np.concatenate([vertices[used], *rims]).T)
+    points = np.ascontiguousarray(np.concatenate([vertices[used], _rims(tubes)]).T)
     if not points.size or not np.ptp(points, axis=1).any():
         raise PartiError("The model has no surfaces, lines or points to draw.")
     low, high = points.min(axis=1), points.max(axis=1)
@@ -75,6 +79,19 @@ def build_model(scene: Scene) -> Model:
     )
 
 
+def _without_strays(meshes: list[Mesh]) -> list[Mesh]:
+    """Leave out specks so far off, such as a marker at a survey's origin, that the rest would be a dot."""
+    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
+    vertices = np.concatenate([mesh.vertices for mesh in meshes])
+    lows, highs = np.fmin.reduceat(vertices, firsts), np.fmax.reduceat(vertices, firsts)
+    centres, radii = (lows + highs) / 2, np.linalg.norm(highs - lows, axis=1) / 2
+    if not 0 < radii.sum() < np.inf:
+        return meshes
+    distances = np.linalg.norm(centres - centres[radii.argmax()], axis=1)
+    core = np.quantile(distances + radii, 0.98, weights=radii**2, method="inverted_cdf")
+    return [mesh for mesh, gap in zip(meshes, distances - radii, strict=True) if gap < _STRAY * core]
+
+
 def _opacity(mesh: Mesh) -> float:
     return max((mesh.colour or PLASTER)[3], _CLEAREST)
 
@@ -97,11 +114,12 @@ def _join(meshes: list[Mesh]) -> tuple[NDArray[np.float64], NDArray[np.int32], N
     return np.concatenate([np.empty((0, 3)), *(mesh.vertices for mesh in meshes)]), faces, colours
 
 
-def _tube_reach(tubes: Tubes) -> NDArray[np.float64]:
-    """How far a unit tube reaches past its ends along x, y and z. A column's foot stands on the ground."""
+def _rims(tubes: Tubes) -> NDArray[np.float64]:
+    """The farthest points of each round end along x, y and z. A column's foot is cut off by the ground."""
     squares = (tubes.stops - tubes.starts) ** 2
-    reach: NDArray[np.float64] = np.sqrt(1 - squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-300))
-    return reach
+    reach = tubes.radii[:, None, None] * np.concatenate([np.eye(3), -np.eye(3)])
+    reach[:, 5, 2] *= np.sqrt(1 - squares[:, 2] / np.maximum(squares.sum(axis=1), 1e-300))
+    return np.concatenate([tubes.starts[:, None] + reach, tubes.stops[:, None] + reach]).reshape(-1, 3)
 
 
 def _legible(tubes: Tubes, model_radius: float) -> NDArray[np.float64]:

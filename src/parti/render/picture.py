@@ -10,19 +10,22 @@ from parti.errors import PartiError
 from parti.geometry.scene import Scene
 from parti.geometry.tubes import eight_bits, to_linear
 from parti.render.camera import Camera, Projection, axes, fit_picture
-from parti.render.fragments import look
-from parti.render.light import shine, sky, sun
-from parti.render.model import build_model
+from parti.render.fragments import Fragments, look
+from parti.render.light import shine, sky, soften, sun
+from parti.render.model import Model, build_model
 from parti.render.raster import Floats, Numbers, kernel
 from parti.render.style import Style
 
 __all__ = ["MAX_PIXELS", "Camera", "Style", "render"]
 
-MAX_PIXELS = 36_000_000
+MAX_PIXELS = 20_000_000
 _STUDIO = Style()
-_SUNLIGHT = np.array([0.45, 0.425, 0.385], np.float32)
-_SKYLIGHT = np.array([0.40, 0.415, 0.445], np.float32)
-_FILL = np.array([0.20, 0.195, 0.185], np.float32)  # stands for light that has bounced
+_SUNLIGHT = np.array([0.40, 0.38, 0.345], np.float32)
+_SKYLIGHT = np.array([0.33, 0.345, 0.375], np.float32)
+_FILL = np.array([0.245, 0.24, 0.233], np.float32)  # stands for light that has bounced
+_HAZE = 0.2  # how far the farthest bars fade into the ground, which tells them from the nearest
+_HEAVY = 400_000  # triangles: from here on, fewer lamps
+_TONES = 1023
 _LEVELS = 4095
 _AMOUNTS = np.arange(_LEVELS + 1) / _LEVELS
 _SRGB = np.rint(255 * np.where(_AMOUNTS < 0.0031308, 12.92 * _AMOUNTS, 1.055 * _AMOUNTS ** (1 / 2.4) - 0.055))
@@ -38,28 +41,35 @@ def render(
             f"the limits are one pixel and {MAX_PIXELS // 1_000_000} megapixels."
         )
     camera = camera or Camera()
-    model = build_model(scene)
+    model = build_model(scene, style.wash)
     projection = fit_picture(camera, model.outline, size)
-    scale = float(np.linalg.norm(projection[2, :3]))
+    # Pixels a unit. A mast seen from above is magnified far more than its shadow maps can be.
+    scale = min(float(np.linalg.norm(projection[2, :3])), max(size), 2500.0)
     view = look(model, projection, size, style.lines)
     places = view.fragments.places
 
+    heavy = len(model.faces) > _HEAVY
     fine, coarse = _shrink(size, 2), _shrink(size, max(2, scale / 90))
-    sun_rig = sun(camera.azimuth + style.sun_azimuth, style.sun_elevation, 0.75 * scale)
+    sun_rig = sun(camera.azimuth + style.sun_azimuth, style.sun_elevation, 0.75 * scale, 6 if heavy else 10)
     sunlit, ground_sun = shine(model, sun_rig, places, _ground(projection, model.ground, size, fine))
-    sky_rig = sky(camera.azimuth, min(max(0.35 * scale, 100), 400))
+    sky_rig = sky(camera.azimuth, min(max(0.35 * scale, 100), 400), 24 if heavy else 40)
     skylit, ground_sky = shine(model, sky_rig, places, _ground(projection, model.ground, size, coarse))
 
-    shade = style.shadow * (
-        0.24 * _spread(1 - ground_sun, fine, size, 0.7) + 0.36 * _spread(1 - ground_sky, coarse, size, 2.0)
-    )
+    if len(model.faces):
+        skylit = soften(view.fragments, skylit, size, scale)
+
+    shade = 0.30 * _spread(1 - ground_sun, fine, size, 0.7)
+    # The power keeps the sky's shade close to the model, and the picture's edge the colour of the ground.
+    shade += 0.45 * _spread((1 - ground_sky).clip(0) ** 1.5, coarse, size, 2.0)
     towards = axes(camera.azimuth, camera.elevation)[2]
-    halfway = towards + axes(*sun_rig.lamps[0])[2]
-    halfway /= max(np.linalg.norm(halfway), 1e-9)
-    is_tube = view.fragments.solids >= len(model.faces)
-    lit = _shade(places, view.fragments.colours, is_tube, sunlit, skylit, towards, halfway)
+    ground = _ground_tones(style)
+    lit = _matte(view.fragments, sunlit, skylit, towards)
+    if len(model.tubes):
+        halfway = towards + axes(*sun_rig.lamps[0])[2]
+        steel = view.fragments.solids >= len(model.faces)
+        lit[:3] += steel * lit[3] * _gleam(places, sunlit, skylit, halfway)
+        lit[:3] += steel * _haze(model, places, towards) * (ground[0, :, None] * lit[3] - lit[:3])
     picture = np.empty((size[1], size[0], 3), np.uint8)
-    ground = to_linear(eight_bits(style.ground))
     _compose(view.fragments.pixels, lit, shade, ground, view.veil, view.ink, _SRGB, picture)
     return Image.fromarray(picture)
 
@@ -89,25 +99,42 @@ def _spread(shade: Floats, grid: tuple[int, int], size: tuple[int, int], blur: f
     return np.asarray(large) * np.float32(1 / 255)
 
 
-def _shade(
-    places: Floats,
-    colours: Floats,
-    is_tube: NDArray[np.bool_],
-    sunlit: Floats,
-    skylit: Floats,
-    towards: NDArray[np.float64],
-    halfway: NDArray[np.float64],
-) -> Floats:
+def _ground_tones(style: Style) -> Floats:
+    """The ground in ever deeper, cooler shade. Its channels step together, or faint shade would be tinted."""
+    colour = eight_bits(style.ground)
+    dimmed = 1 - (1 - style.shadow * np.linspace(0, 1, _TONES + 1)).clip(0, 1) ** (1 / 2.2)
+    steps = np.rint(255 * dimmed)[:, None] * (colour / max(colour.max(), 1)) * [1, 0.99, 0.96]
+    return to_linear(np.rint(colour - steps).clip(0, 255).astype(np.uint8))
+
+
+def _along(direction: NDArray[np.float64], vectors: Floats) -> Floats:
+    along: Floats = np.einsum("k,kn->n", direction.astype(np.float32), vectors)
+    return along
+
+
+def _matte(fragments: Fragments, sunlit: Floats, skylit: Floats, towards: NDArray[np.float64]) -> Floats:
     """Each fragment's light times its share of the pixel, and that share: (4, n)."""
-    normals = places[3:]
-    facing, mirror = (np.einsum("k,kn->n", way.astype(np.float32), normals) for way in (towards, halfway))
+    normals = fragments.places[3:]
     open_sky = np.minimum((skylit + 0.08) / (0.58 + 0.5 * normals[2]), 1)
-    fill = 0.55 + 0.45 * facing + 0.9 * open_sky * (1 - normals[2])
-    light = np.outer(_SUNLIGHT, sunlit) + np.outer(_SKYLIGHT, skylit) + np.outer(_FILL, fill)
-    lit = colours.copy()
-    lit[:3] *= light
-    lit[:3] += is_tube * colours[3] * (0.16 * mirror.clip(0.1, 1) ** 14 * sunlit + 0.02 * skylit)
+    fill = 0.4 + 0.45 * _along(towards, normals) + 1.25 * open_sky * np.minimum(1 - normals[2], 1)
+    lit = fragments.colours.copy()
+    for channel in range(3):
+        lit[channel] *= _SUNLIGHT[channel] * sunlit + _SKYLIGHT[channel] * skylit + _FILL[channel] * fill
     return lit
+
+
+def _gleam(places: Floats, sunlit: Floats, skylit: Floats, halfway: NDArray[np.float64]) -> Floats:
+    """The satin highlight of steel."""
+    mirror = _along(halfway / max(np.linalg.norm(halfway), 1e-9), places[3:])
+    gleam: Floats = 0.2 * np.exp(12 * (mirror - 1)) * sunlit + 0.01 * skylit
+    return gleam
+
+
+def _haze(model: Model, places: Floats, towards: NDArray[np.float64]) -> Floats:
+    reach = _along(towards, model.outline.T.astype(np.float32))
+    behind = (reach.max() - _along(towards, places[:3])) / max(np.ptp(reach), np.float32(1))
+    haze: Floats = _HAZE * behind * behind
+    return haze
 
 
 @kernel
@@ -132,9 +159,9 @@ def _compose(
                 red, green, blue = red + lit[0, fragment], green + lit[1, fragment], blue + lit[2, fragment]
                 bare -= lit[3, fragment]
                 fragment += 1
-            red += bare * ground[0] * (1 - shade[y, x])
-            green += bare * ground[1] * (1 - 0.98 * shade[y, x])
-            blue += bare * ground[2] * (1 - 0.93 * shade[y, x])
+            tone = int(shade[y, x] * _TONES)
+            red, green = red + bare * ground[tone, 0], green + bare * ground[tone, 1]
+            blue += bare * ground[tone, 2]
             if len(ink):
                 # Squared, so that a line is as dark to the eye wherever it falls between pixels.
                 keep = (1 - 0.62 * ink[y, x]) ** 2

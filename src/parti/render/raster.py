@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 FAR = np.float32(-1e9)
 """The nearness of a pixel where nothing is drawn."""
-_TIE = 0.02  # pixels: of two faces in one plane the first wins throughout, so they do not speckle
+_TIE = 0.005  # pixels: of two faces in one plane the first wins throughout, so they do not speckle
 _NO_NUMBERS = np.empty((0, 0), np.int32)
 _NO_TINTS = np.empty((0, 4), np.float32)
 _NO_VEIL = np.empty((0, 0, 4), np.float32)
@@ -60,7 +60,7 @@ def transform(matrix: Projection, points: Floats) -> Floats:
 def transform_tubes(projection: Projection, tubes: Floats) -> Floats:
     """Tubes in pixels, (n, 7). The lens is long enough for each to keep one radius from end to end."""
     ends = transform(projection, np.ascontiguousarray(tubes[:, :6]).reshape(-1, 3)).reshape(-1, 8)
-    seen = np.ascontiguousarray(ends[:, :7])
+    seen = ends[:, :7].copy()
     seen[:, 3:6] = ends[:, 4:7]
     seen[:, 6] = tubes[:, 6] * (ends[:, 3] + ends[:, 7]) / 2
     return seen
@@ -73,7 +73,22 @@ def _triangles(
     """Pixel centres are at whole coordinates. Spans are half open, so neighbours never overlap."""
     height, width = nearness.shape
     for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
+        x0 = np.ceil(min(seen[a, 0], seen[b, 0], seen[c, 0]))
+        y0 = np.ceil(min(seen[a, 1], seen[b, 1], seen[c, 1]))
+        x1 = np.ceil(max(seen[a, 0], seen[b, 0], seen[c, 0])) - np.float32(1)
+        y1 = np.ceil(max(seen[a, 1], seen[b, 1], seen[c, 1])) - np.float32(1)
+        # Most triangles of a fine mesh cover four pixels or fewer, and are hidden there.
+        if (
+            max(x1 - x0, y1 - y0) <= 1
+            and min(x1, y1, x0, y0) >= 0
+            and max(x0, x1) < width
+            and max(y0, y1) < height
+        ):
+            u0, u1, v0, v1 = np.uint32(x0), np.uint32(x1), np.uint32(y0), np.uint32(y1)
+            cover = min(nearness[v0, u0], nearness[v0, u1], nearness[v1, u0], nearness[v1, u1])
+            if (min(x1 - x0, y1 - y0) < 0) | (max(seen[a, 2], seen[b, 2], seen[c, 2]) <= cover):
+                continue
         if seen[a, 1] > seen[b, 1]:
             a, b = b, a
         if seen[b, 1] > seen[c, 1]:
@@ -81,8 +96,6 @@ def _triangles(
         if seen[a, 1] > seen[b, 1]:
             a, b = b, a
         ay, by, cy = np.float64(seen[a, 1]), np.float64(seen[b, 1]), np.float64(seen[c, 1])
-        if not np.ceil(ay) < cy:
-            continue
         ax, bx, cx = np.float64(seen[a, 0]), np.float64(seen[b, 0]), np.float64(seen[c, 0])
         area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
         if not abs(area) > 1e-9:

@@ -8,7 +8,7 @@ from parti.geometry.tubes import square_to
 
 _TILES = 120_000
 _SAMPLE = 1_500_000
-_NEIGHBOURS = 10
+_NEIGHBOURS = 14
 
 
 def scan_mesh(cloud: Cloud, share: float) -> Mesh | None:
@@ -32,17 +32,19 @@ def scan_mesh(cloud: Cloud, share: float) -> Mesh | None:
         points, range(1, min(_NEIGHBOURS, len(points)) + 1)
     )
     patches = points[neighbours]
-    patches -= patches.mean(axis=1, keepdims=True)
+    middles = patches.mean(axis=1)
+    patches -= middles[:, None]
     normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][:, :, 0]
+    points -= normals * ((points - middles) * normals).sum(axis=1, keepdims=True)  # smooths the noise
     spacing = distances[:, -1:]
-    half = np.clip(0.42 * spacing, 0.6 * pitch, max(min(np.median(spacing), size / 150), 0.6 * pitch))
+    half = np.clip(0.48 * spacing, 0.6 * pitch, max(min(np.median(spacing), size / 50), 0.6 * pitch))
     across, along = (half * side for side in square_to(normals))
     corners = np.stack([across + along, along - across, -across - along, across - along], axis=1)
     faces = np.arange(0, 4 * len(points), 4)[:, None, None] + np.array([[0, 1, 2], [0, 2, 3]])
     return Mesh(
         (points[:, None] + corners).reshape(-1, 3) + cloud.offset,
         faces.reshape(-1, 3).astype(np.int32),
-        colour=(0.8, 0.79, 0.77, 1.0),
+        colour=(0.88, 0.87, 0.85, 1.0),
         face_colours=None if cloud.point_colours is None else cloud.point_colours[chosen].repeat(2, axis=0),
     )
 
