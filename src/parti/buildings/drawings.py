@@ -1,0 +1,128 @@
+"""Plans, sections and the X-ray, drawn straight from the voxels."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from parti.buildings.cutaway import CUT_HEIGHT, POCHE
+from parti.buildings.volume import CIRCULATION, MODEL_COLOURS, Labels, Volume
+from parti.render.camera import axes
+
+PAPER = (246, 244, 238)
+_CUT_COLOURS = np.array([PAPER, POCHE, POCHE, MODEL_COLOURS[3], (112, 146, 162)], np.float32)
+_SEEN_COLOURS = np.array(
+    [PAPER, (226, 222, 214), (255, 254, 251), (240, 178, 156), (208, 221, 226)], np.float32
+)
+_XRAY_INKS = np.array([(0, 0, 0), (1.0, 0.8, 0.62), (0.62, 0.52, 0.42), (0.6, 4.5, 6.0), (0.55, 0.3, 0.2)])
+_MARGIN = 70
+Size = tuple[int, int]
+
+
+def plan(volume: Volume, level: int, title: str, size: Size = (1200, 900)) -> Image.Image:
+    """The plan cut 1.2 m above the floor at voxel `level`, with what lies up to a storey below it."""
+    cut = min(level + volume.voxels(CUT_HEIGHT), volume.labels.shape[2]) - 1
+    behind = volume.labels[:, :, max(0, level - volume.voxels(2.4)) : cut + 1][:, :, ::-1]
+    return _drawing(behind, volume.pitch, title, size)
+
+
+def section(volume: Volume, axis: int, at: int, title: str, size: Size = (1200, 900)) -> Image.Image:
+    """The section across `axis` (0 or 1) at voxel `at`, looking towards higher coordinates."""
+    behind = volume.labels[:, at:].swapaxes(1, 2) if axis else np.moveaxis(volume.labels[at:, ::-1], 0, 2)
+    return _drawing(behind, volume.pitch, title, size)
+
+
+def telling_cuts(volume: Volume) -> list[tuple[int, int]]:
+    """For each axis, the section that shows most stair and room and least wall; the more telling first."""
+    labels, found = volume.labels, []
+    material = labels > 0
+    under_roof = np.logical_or.accumulate(material[:, :, ::-1], axis=2)[:, :, ::-1]
+    counts = [mask.sum(axis=2) for mask in (under_roof & ~material, material, labels == CIRCULATION)]
+    for axis in range(2):
+        room, solid, stair = (count.sum(axis=1 - axis) for count in counts)
+        scores = room - solid + 12 * stair
+        padded = np.pad(scores, 1, mode="edge")
+        scores = np.minimum(scores, np.minimum(padded[:-2], padded[2:]))  # not along a railing
+        scores = scores - 0.01 * np.abs(np.arange(len(scores)) - len(scores) / 2)
+        found.append((-scores.max(), axis, int(scores.argmax())))
+    return [(axis, at) for _, axis, at in sorted(found)]
+
+
+def xray(volume: Volume, size: Size = (1200, 900)) -> Image.Image:
+    """An axonometric in which all material is translucent and circulation glows through."""
+    from scipy import ndimage
+
+    cells = np.nonzero(volume.labels)
+    inks = _XRAY_INKS[volume.labels[cells]]
+    view = axes(38.0, 28.0)[:2]
+    seen = np.column_stack(cells) @ view.T
+    low, high = seen.min(axis=0) - 1, seen.max(axis=0) + 1
+    scale = ((np.array(size) - 2 * _MARGIN) / (high - low)).min()
+    seen = (seen - (low + high) / 2) * scale + np.array(size) / 2
+    # Each voxel is spread over an even lattice inside it, or the rows of voxels would beat with the pixels.
+    parts = int(np.clip(math.ceil(scale / 1.5), 2, 8))
+    depth = np.zeros((3, size[1] * size[0]))
+    for offset in ((np.array(list(np.ndindex(parts, parts, parts))) + 0.5) / parts - 0.5) @ view.T * scale:
+        x, y = (seen + offset).astype(np.int32).T
+        for channel in range(3):
+            np.add.at(depth[channel], y * size[0] + x, inks[:, channel])
+    depth = ndimage.gaussian_filter(depth.reshape(3, size[1], size[0]), (0, 0.8, 0.8))
+    depth /= np.percentile(depth[0][depth[0] > 0], 90)
+    return Image.fromarray((np.moveaxis(np.exp(-1.15 * depth), 0, 2) * PAPER).astype(np.uint8))
+
+
+def contact_sheet(pictures: Sequence[Image.Image], captions: Sequence[str], columns: int = 8) -> Image.Image:
+    """Pictures of one size in rows, each over its caption."""
+    width, height = pictures[0].width, pictures[0].height + 22
+    columns = min(columns, len(pictures))
+    sheet = Image.new("RGB", (columns * width, -(-len(pictures) // columns) * height), PAPER)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(12)
+    for index, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
+        left, top = index % columns * width, index // columns * height
+        sheet.paste(picture, (left, top))
+        short = caption if len(caption) * 6.5 < width else "..." + caption[-int(width / 6.5) + 3 :]
+        pen.text((left + width / 2, top + picture.height + 3), short, POCHE, font, "ma")
+    return sheet
+
+
+def _drawing(behind: Labels, pitch: float, title: str, size: Size) -> Image.Image:
+    """`behind[right, up, depth]` starts at the cut. Cut material is solid; what is beyond fades, outlined."""
+    view = behind.transpose(1, 0, 2)[::-1]
+    depth = (view > 0).argmax(axis=2)
+    label = np.take_along_axis(view, depth[..., None], axis=2)[..., 0]
+    is_cut = (depth == 0) & (label > 0)
+    fade = (1 - np.exp(-depth * pitch / 14))[..., None]
+    colours = np.where(
+        is_cut[..., None], _CUT_COLOURS[label], _SEEN_COLOURS[label] * (1 - fade) + fade * PAPER
+    )
+    scale = min((size[0] - 2 * _MARGIN) / label.shape[1], (size[1] - 2.5 * _MARGIN) / label.shape[0])
+    zoom = max(2, math.ceil(2 * scale))
+    pixels = _enlarged(colours.astype(np.uint8), zoom)
+    steps = _enlarged(np.where(label > 0, depth, -1).astype(np.int32), zoom)
+    edges = (steps != np.roll(steps, 2, 0)) | (steps != np.roll(steps, 2, 1))
+    pixels[edges & ~_enlarged(is_cut, zoom)] = (158, 152, 146)
+    shown = max(1, round(label.shape[1] * scale)), max(1, round(label.shape[0] * scale))
+    page = Image.new("RGB", size, PAPER)
+    corner = (size[0] - shown[0]) // 2, (size[1] - shown[1]) // 2 - _MARGIN // 4
+    page.paste(Image.fromarray(pixels).resize(shown, Image.Resampling.BOX), corner)
+    _title_block(page, title, scale / pitch)
+    return page
+
+
+def _enlarged(image: NDArray[np.generic], zoom: int) -> NDArray[np.generic]:
+    return image.repeat(zoom, axis=0).repeat(zoom, axis=1)
+
+
+def _title_block(page: Image.Image, title: str, per_metre: float) -> None:
+    pen, font, base = ImageDraw.Draw(page), ImageFont.load_default(18), page.height - _MARGIN * 0.55
+    pen.text((_MARGIN, base), title, POCHE, font, "ls")
+    most = page.width / 5 / per_metre
+    power = 10 ** math.floor(math.log10(most))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= most * 1.001)
+    right, length = page.width - _MARGIN, metres * per_metre
+    for part in range(5):
+        box = right - length * (part + 1) / 5, base - 7, right - length * part / 5, base - 1
+        pen.rectangle(box, PAPER if part % 2 else POCHE, POCHE)
+    pen.text((right - length - 10, base), f"{metres:g} m", POCHE, font, "rs")

@@ -1,0 +1,164 @@
+"""Fills thick walls and slabs, and leaves rooms empty.
+
+Rays along x, y and z each vote on whether a voxel is inside a part, by the parity of their crossings.
+Parity ignores which way a face points, and a ray that passes through a hole abstains.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from parti.buildings.parts import Parts
+from parti.buildings.surface import Faces
+from parti.buildings.threads import share_out
+from parti.buildings.volume import EMPTY, Floats, Indices, Labels, Mask, Volume
+
+THICKEST_SOLID = 2.0  # metres; a closed shape that is thicker in every direction is a room
+THICKEST_AMONG_ZONES = 0.6  # where rooms are drawn as boxes, a narrow box is a corridor
+THICKEST_CAVITY = 0.7
+_RAY = (0.5013717, 0.4987193, 0.5007331)  # off centre, so that rays miss the edges of round dimensions
+
+
+def thickness_limits(volume: Volume, parts: Parts, trusted: Mask) -> Floats:
+    """For each part, how thick it may be and still be filled. `trusted` parts are known to be solids."""
+    limits = np.where(trusted, np.inf, 0.0)
+    unsure = np.flatnonzero(~trusted)
+    if len(unsure):
+        thickness = fill_parts(volume, parts, unsure, limits, EMPTY)
+        area = parts.shapes.area
+        zones = area[thickness > THICKEST_SOLID].sum() > area.sum() / 3
+        limits[unsure] = THICKEST_AMONG_ZONES if zones else THICKEST_SOLID
+    return limits
+
+
+def fill_parts(volume: Volume, parts: Parts, chosen: Indices, limits: Floats, value: int) -> Floats:
+    """Write `value` inside each chosen part that is within its limit. Returns the parts' mean thickness."""
+    low = ((parts.low - volume.origin) / volume.pitch).astype(np.int64)
+    sides = ((parts.high - volume.origin) / volume.pitch).astype(np.int64) - low + 1
+    chosen = chosen[(sides[chosen] > 2).all(axis=1)]  # anything thinner is all surface
+    thickness = np.zeros(len(limits))
+
+    def work(worker: int, workers: int) -> None:
+        grid = volume.labels, volume.origin, volume.pitch
+        mine = chosen[worker::workers].copy()
+        _fill(*grid, parts.vertices, parts.faces, parts.starts, low, sides, mine, limits, value, thickness)
+
+    if len(chosen):
+        share_out(work, len(chosen), 8)
+    return thickness
+
+
+def fill_cavities(volume: Volume, value: int) -> None:
+    """Fill sealed gaps too thin to be a room, such as the inside of a wall drawn as two loose sheets."""
+    from scipy import ndimage
+
+    air, count = ndimage.label(volume.labels == EMPTY)
+    sealed = np.ones(count + 1, np.bool_)
+    for axis in range(3):
+        for side in (0, -1):
+            sealed[air[(slice(None),) * axis + (side,)]] = False
+    sealed[0] = False
+    thickest = THICKEST_CAVITY / volume.pitch
+    for index, box in enumerate(ndimage.find_objects(air), 1):
+        if sealed[index]:
+            cavity = air[box] == index
+            thin = min(cavity.shape) <= thickest
+            if thin or not ndimage.minimum_filter(cavity, int(thickest) + 1, mode="constant").any():
+                volume.labels[box][cavity] = value
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _cross(crossings: Labels, corner: Floats, pitch: float, vertices: Floats, faces: Faces, w: int) -> None:
+    """Flip `crossings[u, v, n]` for each triangle that the ray along axis w meets just before voxel n."""
+    u, v, scale = 1 if w == 0 else 0, 1 if w == 2 else 2, 1 / pitch
+    for face in range(len(faces)):
+        i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
+        ua, va = (
+            (vertices[i, u] - corner[u]) * scale - _RAY[u],
+            (vertices[i, v] - corner[v]) * scale - _RAY[v],
+        )
+        ub, vb = (vertices[j, u] - vertices[i, u]) * scale, (vertices[j, v] - vertices[i, v]) * scale
+        uc, vc = (vertices[k, u] - vertices[i, u]) * scale, (vertices[k, v] - vertices[i, v]) * scale
+        area = ub * vc - vb * uc
+        if abs(area) < 1e-9:
+            continue
+        wa = (vertices[i, w] - corner[w]) * scale + 0.5
+        wb, wc = (vertices[j, w] - vertices[i, w]) * scale, (vertices[k, w] - vertices[i, w]) * scale
+        rows = min(math.floor(ua + max(0.0, ub, uc)) + 1, crossings.shape[0])
+        columns = min(math.floor(va + max(0.0, vb, vc)) + 1, crossings.shape[1])
+        inverse = 1 / area
+        for row in range(max(0, math.ceil(ua + min(0.0, ub, uc))), rows):
+            for column in range(max(0, math.ceil(va + min(0.0, vb, vc))), columns):
+                s = ((row - ua) * vc - (column - va) * uc) * inverse
+                t = ((column - va) * ub - (row - ua) * vb) * inverse
+                if s >= 0 and t >= 0 and s + t <= 1:
+                    crossings[row, column, min(int(wa + s * wb + t * wc), crossings.shape[2] - 1)] ^= 1
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _vote(crossings: Labels, votes: NDArray[np.int8], spans: Labels, steps: tuple[int, int, int]) -> None:
+    """Add 2 for inside and 1 for no opinion, and keep the shortest run through each voxel that is inside."""
+    length = crossings.shape[2] - 1
+    for row in range(crossings.shape[0]):
+        for column in range(crossings.shape[1]):
+            start, count = row * steps[0] + column * steps[1], 0
+            for n in range(length + 1):
+                count += crossings[row, column, n]
+            if count % 2:
+                for n in range(length):
+                    votes[start + n * steps[2]] += 1
+            elif count:
+                entered = -1
+                for n in range(length + 1):
+                    if crossings[row, column, n] and entered < 0:
+                        entered = n
+                    elif crossings[row, column, n]:
+                        for cell in range(start + entered * steps[2], start + n * steps[2], steps[2]):
+                            votes[cell] += 2
+                            spans[cell] = min(spans[cell], n - entered)
+                        entered = -1
+
+
+@njit(cache=True, nogil=True)
+def _fill(
+    grid: Labels,
+    origin: Floats,
+    pitch: float,
+    vertices: Floats,
+    faces: Faces,
+    starts: Indices,
+    low: Indices,
+    sides: Indices,
+    chosen: Indices,
+    limits: Floats,
+    value: int,
+    thickness: Floats,
+) -> None:
+    corner = np.empty(3)
+    for part in chosen:
+        nx, ny, nz = sides[part, 0], sides[part, 1], sides[part, 2]
+        steps = (ny * nz, nz, 1)
+        votes, spans = np.zeros(nx * ny * nz, np.int8), np.full(nx * ny * nz, 255, np.uint8)
+        for axis in range(3):
+            corner[axis] = origin[axis] + low[part, axis] * pitch
+        for w in range(3):
+            u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
+            crossings = np.zeros((sides[part, u], sides[part, v], sides[part, w] + 1), np.uint8)
+            _cross(crossings, corner, pitch, vertices, faces[starts[part] : starts[part + 1]], w)
+            _vote(crossings, votes, spans, (steps[u], steps[v], steps[w]))
+        inside, total = 0, 0
+        for cell in range(len(votes)):
+            if votes[cell] > 3:
+                inside += 1
+                total += spans[cell]
+        thickness[part] = pitch * total / max(inside, 1)
+        if inside and thickness[part] <= limits[part]:
+            for x in range(1, nx - 1):
+                for y in range(1, ny - 1):
+                    for z in range(1, nz - 1):
+                        cell = x * steps[0] + y * nz + z
+                        # Only three rays that agree may fill a voxel deep inside a thick place.
+                        if votes[cell] == 6 or (votes[cell] > 3 and spans[cell] * pitch <= limits[part]):
+                            grid[low[part, 0] + x, low[part, 1] + y, low[part, 2] + z] = value

@@ -1,0 +1,82 @@
+"""A scene to a labelled volume."""
+
+import numpy as np
+
+from parti.buildings.names import DOOR, LINING, UNSURE, label_of_class, label_of_names
+from parti.buildings.parts import Parts, split_parts
+from parti.buildings.shape_labels import label_shapes, mark_false_beams
+from parti.buildings.solids import fill_cavities, fill_parts, thickness_limits
+from parti.buildings.surface import bounds, grid_around, mark_surface
+from parti.buildings.volume import CIRCULATION, DEFAULT_PITCH, FLOOR, OTHER, TILE, WALL, Indices, Volume
+from parti.buildings.voxel_labels import label_voxels
+from parti.errors import PartiError
+from parti.geometry.scene import Mesh, Scene
+
+_ORDER = (OTHER, UNSURE, CIRCULATION, WALL, FLOOR)  # where two share a voxel, the later one keeps it
+
+
+def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH) -> Volume:
+    """The whole scene in one volume. With no `pitch`, it is scaled to fit 64³."""
+    meshes = [mesh for mesh in scene.meshes if len(mesh.faces)]
+    clouds = [cloud for cloud in scene.clouds if len(cloud.points)]
+    if not meshes and not clouds:
+        raise PartiError("It holds no solids, surfaces or scanned points; a drawing of lines has no volume.")
+    boxes = [bounds(cloud.points) + cloud.offset for cloud in clouds]
+    if meshes:
+        classes = np.array([label_of_class(mesh.kind) for mesh in meshes])
+        parts = split_parts(meshes, classes != UNSURE)
+        boxes += [parts.low, parts.high]
+    low, high = bounds(np.concatenate(boxes))
+    size = float((high - low).max())
+    if not 0 < size < np.inf:
+        raise PartiError("It has no size that can be measured.")
+    used_pitch = size / (TILE - 1) if pitch is None else pitch
+    origin, shape = grid_around(low, high, used_pitch)
+    volume = Volume(np.zeros(shape, np.uint8), used_pitch, origin, conservative=True)
+    if meshes:
+        _mark_parts(volume, meshes, parts, classes)
+    if clouds:
+        from parti.buildings.scans import mark_furniture, mark_scans
+
+        mark_scans(volume, clouds)
+    label_voxels(volume)
+    if clouds and not meshes:
+        mark_furniture(volume)
+    return volume.window(((shape[0] - TILE) // 2, (shape[1] - TILE) // 2, 0)) if pitch is None else volume
+
+
+def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Indices, Indices]:
+    """Each part's label, and the faces that are treads of a part with some other label."""
+    stated = classes.copy()
+    for index in np.flatnonzero(classes == UNSURE):
+        stated[index] = label_of_names(meshes[index])
+    labels, named = stated[parts.sources], (stated != classes)[parts.sources]
+    mark_false_beams(
+        parts, labels, np.array([mesh.kind.startswith("IfcBeam") for mesh in meshes])[parts.sources]
+    )
+    shapes = parts.shapes
+    upright = shapes.upright_area > 0.6 * shapes.area
+    labels[labels == LINING] = np.where(upright, WALL, FLOOR)[labels == LINING]
+    # A name may be that of a storey or a group: "Floor 2" also holds walls.
+    labels[named & (labels == FLOOR) & (shapes.upright_area > 0.4 * shapes.area) & (shapes.height > 1)] = (
+        UNSURE
+    )
+    labels[named & (labels == DOOR) & (shapes.height > 4.5)] = UNSURE
+    if not (labels == UNSURE).any():
+        return labels, np.zeros(0, np.int64)
+    see_through = np.array([mesh.colour is not None and mesh.colour[3] < 0.9 for mesh in meshes])
+    return labels, label_shapes(parts, labels, see_through[parts.sources])
+
+
+def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indices) -> None:
+    labels, treads = label_parts(meshes, parts, classes)
+    classed = (classes != UNSURE)[parts.sources]
+    limits = thickness_limits(volume, parts, classed)
+    face_labels = np.repeat(labels.astype(np.uint8), np.diff(parts.starts))
+    face_labels[treads] = CIRCULATION
+    for label in _ORDER:
+        fill_parts(volume, parts, np.flatnonzero(labels == label), limits, label)
+        faces = np.compress(face_labels == label, parts.faces, axis=0)
+        mark_surface(volume.labels, volume.origin, volume.pitch, parts.vertices, faces, label)
+    if not classed.all() and parts.shapes.area[~classed].sum() > parts.shapes.area.sum() / 2:
+        fill_cavities(volume, UNSURE)

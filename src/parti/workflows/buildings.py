@@ -1,0 +1,248 @@
+"""Buildings from files: to volumes, pictures and measures, and back to models. Cheap to import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from parti.buildings.measure_list import MEASURES
+from parti.compute.progress import notes
+from parti.errors import PartiError
+from parti.formats.atomic import write_atomically
+from parti.study.generator import Made
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from parti.buildings.volume import Volume
+    from parti.geometry.scene import Scene
+
+__all__ = [
+    "MEASURES",
+    "VOLUME_SUFFIXES",
+    "Reading",
+    "building_design",
+    "draw",
+    "load_volume",
+    "measure",
+    "save",
+    "volume_design",
+]
+
+VOLUME_SUFFIXES = frozenset({".npz", ".npy", ".vox"})
+MODEL_SUFFIXES = (".glb", ".obj", ".stl", ".ply", ".3dm")
+VIEWS = ("cutaway", "xray", "plans", "sections")
+_DESIGN_VOXELS = 40_000_000  # above this a design's pitch is made coarser
+_DESIGN_PLANS = 6
+_SMALLEST_BUILDING = 2.0  # metres
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file becomes a volume. What is left at None is taken from the file, or inferred."""
+
+    pitch: float | None = None
+    fit: bool = False  # scale to 64³
+    unit: str | None = None
+    up: str | None = None
+    turn: bool = True  # to the building's main axes
+
+
+_AS_IT_IS = Reading()
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Start the message of any error in this block with the file's name."""
+    try:
+        yield
+    except MemoryError as error:
+        raise PartiError(f"{path.name}: it does not fit in memory. Give a larger pitch.") from error
+    except PartiError as error:
+        if str(error).startswith(path.name):
+            raise
+        raise PartiError(f"{path.name}: {str(error)[:1].lower()}{str(error)[1:]}") from error
+
+
+def load_volume(path: Path, reading: Reading = _AS_IT_IS) -> "Volume":
+    """The volume of any 3D file, voxel array or atlas. What was assumed goes to the notes."""
+    from parti.buildings.volume import check_pitch
+
+    if reading.pitch is not None:
+        check_pitch(reading.pitch)
+    with naming(path):
+        if path.suffix.lower() == ".png":
+            from parti.buildings.atlas import read_atlas
+
+            return read_atlas(path, reading.pitch)
+        if path.suffix.lower() in VOLUME_SUFFIXES:
+            return _stored(path, reading)
+        return _modelled(path, reading)
+
+
+def _stored(path: Path, reading: Reading) -> "Volume":
+    from parti.buildings.storage import read_volume
+
+    volume = read_volume(path, reading.pitch, reading.up)
+    if not volume.labels.any():
+        raise PartiError("It holds no material.")
+    if reading.pitch not in (None, volume.pitch):
+        notes.warning("%s is already voxels of %g m, and stays so.", path.name, volume.pitch)
+    if reading.fit:
+        from parti.buildings.pieces import fit_to_tile
+
+        return fit_to_tile(volume)
+    return volume
+
+
+def _modelled(path: Path, reading: Reading) -> "Volume":
+    from threading import Thread
+
+    from parti.geometry.read import read_scene
+
+    # Numba takes half a second to start. It can do so while the reader waits for its tessellator.
+    warming = Thread(target=_start_numba)
+    warming.start()
+    try:
+        scene = read_scene(path, unit=reading.unit, up=reading.up)
+    finally:
+        warming.join()
+
+    from parti.buildings.volume import DEFAULT_PITCH
+    from parti.buildings.voxelize import voxelize
+    from parti.geometry.align import to_main_axes
+
+    scene = to_main_axes(scene) if reading.turn else scene
+    for note in scene.notes:
+        (notes.warning if note.startswith("Lost") else notes.info)("%s: %s", path.name, note)
+    pitch = DEFAULT_PITCH if reading.pitch is None else reading.pitch
+    if reading.pitch is None and not reading.fit and 0 < (size := _sides(scene)[-1]) < _SMALLEST_BUILDING:
+        notes.warning("%s is only %.3g m across, so it was fitted to 64³. Is --unit needed?", path.name, size)
+        return voxelize(scene, None)
+    return voxelize(scene, None if reading.fit else pitch)
+
+
+def _start_numba() -> None:
+    import numpy as np
+
+    from parti.buildings.surface import bounds
+
+    bounds(np.zeros((1, 3)))
+
+
+def _sides(scene: "Scene") -> list[float]:
+    from parti.geometry.transform import bounds
+
+    low, high = bounds(scene)
+    return sorted((high - low).tolist())
+
+
+def save(volume: "Volume", path: Path, *, smooth: bool = False, blend: float = 0.0, seed: int = 0) -> None:
+    """Write a volume (.npz, .vox), or its model (.glb, .obj, .stl, .ply, .3dm)."""
+    suffix = path.suffix.lower()
+    if suffix == ".npz":
+        from parti.buildings.storage import volume_bytes
+
+        data = volume_bytes(volume)
+    elif suffix == ".vox":
+        from parti.buildings.meshing import dithered
+        from parti.buildings.vox import vox_bytes
+
+        data = vox_bytes(dithered(volume, blend, seed))
+    elif suffix in MODEL_SUFFIXES:
+        from parti.buildings.meshing import to_scene
+        from parti.geometry.write import write_scene
+
+        data = write_scene(to_scene(volume, smooth=smooth, blend=blend, seed=seed), suffix)
+    else:
+        raise PartiError(f"{path.name}: use one of the endings .npz, .vox, {', '.join(MODEL_SUFFIXES)}.")
+    write_atomically(path, data)
+
+
+def measure(volume: "Volume") -> dict[str, float]:
+    """The measures of space."""
+    from parti.buildings.measures import measure_space
+
+    return measure_space(volume)
+
+
+def draw(volume: "Volume", views: tuple[str, ...] = VIEWS) -> dict[str, "Image"]:
+    """Pictures by name: "cutaway", "xray", "plan-1" and up, "section-1" and "section-2"."""
+    from parti.buildings.floors import find_floors
+    from parti.buildings.measures import with_structure
+
+    volume = with_structure(volume.trimmed())
+    if not volume.labels.any():
+        raise PartiError("The volume holds no material.")
+    return _pictures(volume, find_floors(volume).levels, views)
+
+
+def _pictures(
+    volume: "Volume", levels: list[int], views: tuple[str, ...], most_plans: int | None = None
+) -> dict[str, "Image"]:
+    from parti.buildings import drawings
+    from parti.buildings.cutaway import cutaway
+
+    pictures = {}
+    if "cutaway" in views:
+        pictures["cutaway"] = cutaway(volume, levels)
+    if "xray" in views:
+        pictures["xray"] = drawings.xray(volume)
+    if "plans" in views:
+        for number, level in enumerate(levels[:most_plans] or [0], 1):
+            height = volume.origin[2] + (level - volume.conservative / 2) * volume.pitch
+            title = f"Plan of storey {number}, at {round(height, 1) + 0.0:+.1f} m" if levels else "Plan"
+            pictures[f"plan-{number}"] = drawings.plan(volume, level, title)
+    if "sections" in views:
+        for number, (axis, at) in enumerate(drawings.telling_cuts(volume), 1):
+            place = volume.origin[axis] + (at + 0.5) * volume.pitch
+            title = f"Section at {'xy'[axis]} = {place:.1f} m"
+            pictures[f"section-{number}"] = drawings.section(volume, axis, at, title)
+    return pictures
+
+
+def building_design(path: Path, scene: "Scene | None") -> Made | None:
+    """A design from a model that has been read, or from a voxel array. None if a model has no storey."""
+    if scene is None:
+        volume = load_volume(path)
+        with naming(path):
+            return volume_design(volume)
+    if not (scene.meshes or scene.clouds) or (sides := _sides(scene))[0] < _SMALLEST_BUILDING * 0.9:
+        return None
+
+    from parti.buildings.floors import find_floors
+    from parti.buildings.volume import DEFAULT_PITCH
+    from parti.buildings.voxelize import voxelize
+    from parti.geometry.align import to_main_axes
+
+    turned = to_main_axes(scene)
+    sides = _sides(turned)
+    pitch = max(DEFAULT_PITCH, round((sides[0] * sides[1] * sides[2] / _DESIGN_VOXELS) ** (1 / 3), 2))
+    with naming(path):
+        volume = voxelize(turned, pitch)
+        if not find_floors(volume).levels:
+            return None
+        made = volume_design(volume, with_model=False)
+    made.notes.extend(turned.notes[len(scene.notes) :])
+    if pitch > DEFAULT_PITCH:
+        made.notes.append(f"The model is large, so it was measured with voxels of {pitch:g} m.")
+    return made
+
+
+def volume_design(volume: "Volume", *, with_model: bool = True) -> Made:
+    """A volume's cutaway, plans and section, its ".npz" and ".glb", and its measures of space."""
+    from parti.buildings.floors import find_floors
+    from parti.buildings.measures import measure_space, with_structure
+    from parti.buildings.meshing import to_scene
+    from parti.buildings.storage import volume_bytes
+    from parti.geometry.write import write_scene
+
+    shown = with_structure(volume.trimmed())
+    floors = find_floors(shown)
+    pictures = _pictures(shown, floors.levels, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
+    del pictures["section-2"]
+    files = {".npz": volume_bytes(volume)}
+    if with_model:
+        files[".glb"] = write_scene(to_scene(volume), ".glb")
+    return Made(list(pictures.values()), files, measure_space(shown, floors))
