@@ -10,7 +10,7 @@ from torch import nn
 
 from benchmarks.common import show
 from parti.frames.paper import node_inputs, paper_forms
-from parti.taste.paper import NETWORKS, win_scores
+from parti.taste.paper import NETWORKS, predict, win_scores
 from parti.taste.paper_network import EPOCHS, Examples
 from parti.taste.paper_search import draw_training, search
 
@@ -19,15 +19,15 @@ LAYERS = {"sigmoid": nn.Sigmoid, "ReLU": nn.ReLU, "tanh": nn.Tanh}
 
 
 def simulated_tastes(nodes):
-    """A made-up standardised taste per criterion, from nodes (forms, 221, [x, y, z, present])."""
-    places = np.where(nodes[..., 3:] > 0, nodes[..., :3], np.nan)
-    moves = places - np.nanmedian(places, axis=0)
+    """A made-up standardised taste per criterion, from nodes (forms, 221, 3), NaN where removed."""
+    moves = nodes - np.nanmedian(nodes, axis=0)
     relief = zscore(np.nanstd(moves[..., 2], axis=1))
-    outline = zscore(np.sqrt(np.nanmean(moves[..., :2] ** 2, axis=(1, 2))))
-    holes = zscore((nodes[..., 3] == 0).sum(axis=1))
+    bends = np.diff(moves[:, :121, 2].reshape(-1, 11, 11), 2, axis=1)
+    roughness = zscore(np.sqrt(np.nanmean(bends**2, axis=(1, 2))))
+    holes = zscore(np.isnan(nodes[..., 0]).sum(axis=1))
     return {
-        "simplicity": zscore(-relief - outline - holes),
-        "complexity": zscore(2 * relief + outline + holes),
+        "simplicity": zscore(-relief - roughness - holes),
+        "complexity": zscore(2 * relief + roughness + holes),
         "practicality": zscore(-np.abs(relief) - 2 * holes),
     }
 
@@ -45,15 +45,15 @@ def simulated_scores(taste, random):
     return win_scores(len(taste), picks)
 
 
-def in_pytorch(examples, trial, run):
-    """One run of a trial on the same split, from the same weights. Returns its seconds and test error."""
-    (_, _, test), start, orders = draw_training(examples, trial.setting, trial.test_share, 0, run)
+def in_pytorch(examples, setting, test_share):
+    """A setting's first run on the same split, from the same weights. Returns its seconds and test error."""
+    (_, _, test), start, orders = draw_training(examples, setting, test_share, seed=0, run=0)
     inputs = torch.tensor(np.where(examples.column_of >= 0, examples.table[:, examples.column_of], 0))
     targets = torch.tensor(examples.targets)[:, None]
 
     began = time.perf_counter()
     network = nn.Sequential()
-    for weights, activation in zip(start, trial.setting.activations, strict=True):
+    for weights, activation in zip(start, setting.activations, strict=True):
         layer = nn.Linear(*weights.shape)
         layer.load_state_dict({"weight": torch.from_numpy(weights.T), "bias": torch.zeros(weights.shape[1])})
         network.extend([layer, LAYERS[activation]()])
@@ -69,10 +69,10 @@ def in_pytorch(examples, trial, run):
 
 
 def main(criteria):
-    nodes = np.array([node_inputs(form, 0, "") for form in paper_forms(0)]).reshape(130, -1, 4)
+    nodes = np.array([node_inputs(form, 0, "") for form in paper_forms(0)]).reshape(130, -1, 3)
     inputs, tastes = nodes.reshape(130, -1), simulated_tastes(nodes)
-    warm_up = search(inputs[::13, :12] + np.eye(10, 12), np.arange(10), "complexity")
-    in_pytorch(Examples.scale(inputs, tastes["complexity"]), warm_up.widths[0], 0)
+    predict(inputs, tastes["complexity"], "complexity")  # both sides warm up
+    in_pytorch(Examples.scale(inputs, tastes["complexity"]), NETWORKS["complexity"], 0.1)
 
     speed, accuracy = [], []
     for criterion in criteria:
@@ -83,7 +83,9 @@ def main(criteria):
 
         # One run of each of the 22 settings is exactly a tenth of the search, so no sample could be fairer.
         trials, examples = result.widths + result.activations + result.depths, Examples.scale(inputs, scores)
-        seconds, errors = np.array([in_pytorch(examples, trial, 0) for trial in trials]).T
+        seconds, errors = np.array(
+            [in_pytorch(examples, trial.setting, trial.test_share) for trial in trials]
+        ).T
         twenty = 20 * seconds.mean()
         speed.append([criterion, ours, twenty, twenty / ours, 11 * twenty / ours])
         gap = np.median(np.abs(errors / [trial.runs[0, 2] for trial in trials] - 1))

@@ -43,6 +43,14 @@ def test_predict_learns_unscored_designs_in_the_scores_unit():
     assert (spread > 0).all()
 
 
+def test_a_removed_node_is_noticed():
+    inputs = np.random.default_rng(0).random((130, 9))
+    removed = np.arange(130) % 3 == 0
+    inputs[removed, 3:6] = np.nan
+    score, _ = predict(inputs, np.where(np.arange(130) < 100, removed, np.nan), "simplicity")
+    np.testing.assert_allclose(score[100:], removed[100:], atol=0.1)
+
+
 def test_scores_depend_on_the_seed_and_not_on_other_unscored_designs():
     inputs = np.random.default_rng(0).random((40, 6))
     scores = np.where(np.arange(40) < 30, inputs[:, 0], np.nan)

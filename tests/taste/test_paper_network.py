@@ -84,6 +84,6 @@ def test_glorot_fills_its_range_evenly():
 def test_scaling_uses_only_the_scored_designs():
     inputs = [[2, 7, np.nan, np.nan], [4, 7 + 1e-14, 1, np.nan], [3, 7, 3, np.nan], [90, 8, np.inf, 5]]
     examples = Examples.scale(inputs, [10, 30, 20, np.nan])
-    assert examples.column_of.tolist() == [0, -1, 1, -1]
-    assert examples.table.tolist() == [[0, 0.5], [1, 0], [0.5, 1], [1, 0.5]]
+    assert examples.column_of.tolist() == [0, -1, 1, -1, 2]
+    assert examples.table.tolist() == [[0, 0.5, 1], [1, 0, 0], [0.5, 1, 0], [1, 0.5, 1]]
     assert examples.targets[:3].tolist() == [0, 1, 0.5]

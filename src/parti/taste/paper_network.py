@@ -47,7 +47,7 @@ class Examples:
 
     table: Floats
     column_of: Rows
-    """For each input, its column in `table`, or -1."""
+    """For each input, and then each mark of absence, its column in `table`, or -1."""
     targets: Floats
     scored: Rows
     lowest: float
@@ -55,7 +55,7 @@ class Examples:
 
     @classmethod
     def scale(cls, inputs: ArrayLike, scores: ArrayLike) -> "Examples":
-        """From inputs (n, d), in which NaN stands for the column's mean, and scores (n,), NaN if unscored."""
+        """From inputs (n, d), with NaN for what is absent, and scores (n,), NaN if unscored."""
         inputs, scores = np.asarray(inputs, dtype=float), np.asarray(scores, dtype=float)
         if inputs.ndim != 2 or scores.shape != inputs.shape[:1]:
             raise PartiError(
@@ -67,9 +67,9 @@ class Examples:
         lowest, span = float(scores[scored].min()), float(np.ptp(scores[scored]))
         targets = (scores - lowest) / span if span > 0 else np.zeros_like(scores)
 
-        scaled = _scale_columns(inputs, scored)
+        scaled = np.hstack([_scale_columns(inputs, scored), _absences(inputs, scored)])
         distinct: dict[bytes, int] = {}
-        column_of = np.full(inputs.shape[1], -1, dtype=np.int64)
+        column_of = np.full(scaled.shape[1], -1, dtype=np.int64)
         for index in np.flatnonzero(scaled.any(axis=0)):
             column_of[index] = distinct.setdefault(scaled[:, index].tobytes(), len(distinct))
         table = np.frombuffer(b"".join(distinct), np.float32).reshape(len(distinct), len(inputs)).T.copy()
@@ -88,6 +88,16 @@ def _scale_columns(inputs: NDArray[np.float64], scored: Rows) -> Floats:
     scaled = np.zeros(inputs.shape, np.float32)
     scaled[:, varies] = np.where(np.isnan(inside), np.nanmean(inside[scored], axis=0), inside)
     return scaled
+
+
+def _absences(inputs: NDArray[np.float64], scored: Rows) -> Floats:
+    """A mark for each group of inputs that go missing together, such as the coordinates of a removed node."""
+    absent = ~np.isfinite(inputs)
+    groups: dict[bytes, list[int]] = {}
+    for index in np.flatnonzero(absent[scored].any(axis=0) & ~absent[scored].all(axis=0)).tolist():
+        groups.setdefault(absent[scored, index].tobytes(), []).append(index)
+    marks = [absent[:, group].mean(axis=1) for group in groups.values()]
+    return np.array(marks, np.float32).reshape(len(groups), len(inputs)).T
 
 
 def glorot(setting: Setting, inputs: int, random: np.random.Generator) -> list[Floats]:
