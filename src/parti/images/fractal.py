@@ -1,7 +1,5 @@
 """Box-counting dimension, of a picture's figure and of its edges."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +11,21 @@ _SMALLEST_BOX = 4.0  # pixels; finer grids count the thickness of its lines
 _GRIDS = 16
 
 
-@dataclass(frozen=True)
 class BoxCount:
-    """How many boxes of each side, in pixels, hold some of a figure."""
+    """How many boxes of each side, in pixels, hold some of the marks.
 
-    sides: NDArray[np.float64]
-    counts: NDArray[np.int64]
-    corner: tuple[int, int]  # the row and column that every grid starts from
+    The grids divide the marks' extent exactly, so that no margin or odd size adds boxes.
+    """
+
+    def __init__(self, marks: NDArray[np.bool_]) -> None:
+        self._sums = cv2.integral(marks.view(np.uint8))
+        self._bounds = cv2.boundingRect(marks.view(np.uint8))
+        extent = max(self._bounds[2:])
+        self.sides: NDArray[np.float64] = np.empty(0)
+        if (most := extent / _SMALLEST_BOX) >= 2:
+            fewest = max(1, min(_FEWEST_BOXES, most / 4))
+            self.sides = extent / np.unique(np.rint(np.geomspace(fewest, most, _GRIDS)))
+        self.counts = np.array([np.count_nonzero(self.grid(side)[2]) for side in self.sides])
 
     @property
     def dimension(self) -> float:
@@ -27,6 +33,12 @@ class BoxCount:
         if len(self.sides) < 2:
             return 0.0
         return float(np.clip(-np.polyfit(np.log(self.sides), np.log(self.counts), 1)[0], 0, 2))
+
+    def grid(self, side: float) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]:
+        """The rows and the columns that a grid's lines lie on, and which of its boxes hold a mark."""
+        left, top, width, height = self._bounds
+        rows, columns = top + _cuts(height, side), left + _cuts(width, side)
+        return rows, columns, np.diff(np.diff(self._sums[rows][:, columns], axis=0), axis=1) > 0
 
 
 def figure(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -44,23 +56,6 @@ def figure(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
 def edges(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Canny's edges, one pixel wide."""
     return np.asarray(cv2.Canny(cv2.GaussianBlur(grey, (0, 0), 1.2), 40, 100, L2gradient=True) > 0)
-
-
-def box_count(marks: NDArray[np.bool_]) -> BoxCount:
-    """Count on grids that divide the marks' extent exactly, so that no margin or odd size adds boxes."""
-    left, top, width, height = cv2.boundingRect(marks.view(np.uint8))
-    extent = max(width, height)
-    if extent < 2 * _SMALLEST_BOX:
-        return BoxCount(np.empty(0), np.empty(0, np.int64), (top, left))
-    most = extent / _SMALLEST_BOX
-    divisions = np.unique(np.rint(np.geomspace(max(1, min(_FEWEST_BOXES, most / 4)), most, _GRIDS)))
-    sums = cv2.integral(marks[top : top + height, left : left + width].astype(np.uint8))
-    sides = extent / divisions
-    counts = []
-    for side in sides:
-        corners = sums[_cuts(height, side)][:, _cuts(width, side)]
-        counts.append(np.count_nonzero(np.diff(np.diff(corners, axis=0), axis=1)))
-    return BoxCount(sides, np.array(counts), (top, left))
 
 
 def _cuts(length: int, side: float) -> NDArray[np.intp]:

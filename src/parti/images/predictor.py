@@ -1,0 +1,119 @@
+"""A fitted predictor of a rating, and its file. Running one needs only NumPy."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from parti.errors import PartiError
+
+Floats = NDArray[np.floating[Any]]
+Measures = Sequence[Mapping[str, float]]
+Layer = tuple[Floats, Floats]
+
+_FORMAT, _VERSION = "parti-predictor", 1
+_FORMULA = ("connection_length", "connections", "parts")
+_FORMULA_FLOORS = (0.01, 1.0, 1.0)  # so that a picture with no parts has a logarithm
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What a predictor is given: the embedding or not, named measures, and calibrated aesthetic measures."""
+
+    embedded: bool
+    measures: tuple[str, ...]
+    calibrations: Mapping[str, Sequence[float]] = field(default_factory=dict)  # exponents, by "mser" or "sam"
+
+    def matrix(self, embeddings: Floats | None, measures: Measures) -> NDArray[np.float32]:
+        """(pictures, inputs). Measures enter as signed logarithms, since counts span decades. NaN if absent."""
+        columns = [_table(measures, self.measures)]
+        for finder, exponents in self.calibrations.items():
+            columns.append(np.exp(formula_terms(measures, finder) @ np.array(exponents))[:, None])
+        values = np.hstack(columns)
+        values = np.sign(values) * np.log1p(np.abs(values))
+        blocks = [embeddings, values] if self.embedded and embeddings is not None else [values]
+        return np.concatenate(blocks, axis=1, dtype=np.float32)
+
+
+def formula_terms(measures: Measures, finder: str) -> Floats:
+    """(pictures, 3): the logarithms of the aesthetic measure's length, connections and parts."""
+    return np.log(_table(measures, [f"{finder}_{term}" for term in _FORMULA]) + _FORMULA_FLOORS)
+
+
+def _table(measures: Measures, names: Sequence[str]) -> Floats:
+    rows = [[known.get(name, np.nan) for name in names] for known in measures]
+    return np.array(rows, float).reshape(len(measures), len(names))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Layers with tanh between them. Parti's own method has one layer, so it is linear."""
+
+    method: str
+    criterion: str
+    inputs: Inputs
+    centre: Floats  # of each input; a measure that is absent is taken to be this
+    layers: Sequence[Layer]  # weights (in, out) and biases
+    versions: Mapping[str, int] = field(default_factory=dict)  # of the features that it was fitted on
+    options: Mapping[str, bool] = field(default_factory=dict)  # that they were measured with
+
+    def predict(self, embeddings: Floats | None, measures: Measures) -> NDArray[np.float64]:
+        """One rating for each picture, which depends on no other picture."""
+        values: Floats = self.inputs.matrix(embeddings, measures)
+        values -= self.centre
+        tail = values[:, len(self.centre) - len(self.inputs.measures) - len(self.inputs.calibrations) :]
+        tail[np.isnan(tail)] = 0
+        for depth, (weights, biases) in enumerate(self.layers):
+            # Unlike BLAS, einsum sums each row in one order however many rows there are.
+            values = np.einsum("ni,oi->no", np.tanh(values) if depth else values, weights.T.copy()) + biases
+        return values[:, 0].astype(np.float64)
+
+    def to_bytes(self) -> bytes:
+        """A safetensors file."""
+        tensors = {"centre": self.centre}
+        for depth, (weights, biases) in enumerate(self.layers):
+            tensors |= {f"weights.{depth}": weights, f"biases.{depth}": biases}
+        about = {
+            "version": _VERSION,
+            "method": self.method,
+            "criterion": self.criterion,
+            "inputs": vars(self.inputs),
+            "versions": self.versions,
+            "options": self.options,
+        }
+        stored = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
+        return save(stored, {_FORMAT: json.dumps(about)})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read what `to_bytes` wrote."""
+        if not path.is_file():
+            raise PartiError(f"{path}: there is no such file.")
+        try:
+            with safe_open(path, "np") as file:
+                about = json.loads((file.metadata() or {})[_FORMAT])
+                if about["version"] != _VERSION:
+                    raise PartiError(f"{path.name} was saved by another version of Parti. Train it again.")
+                centre = file.get_tensor("centre")
+                layers = [
+                    (file.get_tensor(f"weights.{depth}"), file.get_tensor(f"biases.{depth}"))
+                    for depth in range(len(file.keys()) // 2)
+                ]
+            inputs = Inputs(**about["inputs"] | {"measures": tuple(about["inputs"]["measures"])})
+            return cls(
+                about["method"],
+                about["criterion"],
+                inputs,
+                centre,
+                layers,
+                about["versions"],
+                about["options"],
+            )
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise PartiError(f"{path.name} is damaged, or was not made by `parti images train`.") from error

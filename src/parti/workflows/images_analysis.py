@@ -1,0 +1,92 @@
+"""Pictures of how a picture was measured."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from parti.compute.progress import track
+from parti.errors import ModelUnavailableError, PartiError
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One kind of picture. A slow one runs SAM or ZoeDepth."""
+
+    kind: str
+    title: str
+    slow: bool = False
+
+
+ANALYSES = (
+    Analysis("parts", "Parts"),
+    Analysis("scaled-parts", "Scaled parts"),
+    Analysis("connectivity", "Connectivity"),
+    Analysis("box-count", "Box counting"),
+    Analysis("subject", "Subject"),
+    Analysis("sam-parts", "Parts (SAM)", slow=True),
+    Analysis("sam-scaled-parts", "Scaled parts (SAM)", slow=True),
+    Analysis("sam-connectivity", "Connectivity (SAM)", slow=True),
+    Analysis("depth", "Depth bands", slow=True),
+)
+
+
+def analysis_picture(
+    path: str | PathLike[str], kind: str, *, subject_only: bool = False, normalise_exposure: bool = False
+) -> bytes:
+    """A PNG of one of `ANALYSES`. The figures on it are those that measuring gives."""
+    return next(_draw(Path(path), [kind], subject_only, normalise_exposure))
+
+
+def write_analyses(
+    paths: Iterable[str | PathLike[str]],
+    folder: Path,
+    kinds: Sequence[str],
+    *,
+    subject_only: bool = False,
+    normalise_exposure: bool = False,
+) -> tuple[list[Path], list[PartiError]]:
+    """Write `NAME.KIND.png` for each picture and kind. Returns the files, and an error for each bad picture."""
+    from parti.formats.atomic import write_atomically
+    from parti.workflows.images_batch import find_pictures
+
+    files, problems = find_pictures(paths)
+    ours = tuple(f".{analysis.kind}.png" for analysis in ANALYSES)
+    files = [
+        path for path in files if not path.name.endswith(ours)
+    ]  # or a second run would explain the first
+    written = []
+    taken: Counter[str] = Counter()
+    for path in track(files, "Drawing", len(files)):
+        name = path.stem
+        while taken[name.casefold()]:
+            taken[path.stem.casefold()] += 1
+            name = f"{path.stem} ({taken[path.stem.casefold()]})"
+        taken[name.casefold()] += 1
+        try:
+            for kind, png in zip(kinds, _draw(path, kinds, subject_only, normalise_exposure), strict=True):
+                written.append(folder / f"{name}.{kind}.png")
+                write_atomically(written[-1], png)
+        except ModelUnavailableError:
+            raise
+        except PartiError as error:
+            problems.append(error)
+    return written, problems
+
+
+def _draw(path: Path, kinds: Sequence[str], subject_only: bool, normalise_exposure: bool) -> Iterator[bytes]:
+    from parti.formats.pictures import read_picture
+    from parti.images import analysis, quick
+    from parti.images.preparation import Options, require_measurable
+
+    known = [each.kind for each in ANALYSES]
+    if unknown := [kind for kind in kinds if kind not in known]:
+        raise PartiError(f"There is no analysis '{unknown[0]}'. There are: {', '.join(known)}.")
+    measured, shown = read_picture(path, quick.WORKING_SIZE), read_picture(path, analysis.SHOWN_SIZE)
+    try:
+        require_measurable(measured)
+    except PartiError as error:
+        raise PartiError(f"{path.name}: {error}") from error
+    for kind in kinds:
+        yield analysis.draw(kind, measured, shown, Options(subject_only, normalise_exposure))
