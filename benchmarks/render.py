@@ -77,7 +77,7 @@ def scan(count):
 
 
 def mitsuba_picture(scene, folder):
-    """A function that loads and draws the scene on a ground under sun and sky. Its files are written first."""
+    """A function that loads and draws the scene under sun and sky. Its files are written first."""
     import mitsuba
 
     mitsuba.set_variant("scalar_rgb")

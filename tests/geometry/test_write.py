@@ -147,7 +147,7 @@ def test_3dm_has_metres_layers_meshes_and_lines():
     assert all(item.Geometry.IsValid for item in model.Objects)
     assert core.Attributes.Name == "Core" and core.Geometry.IsClosed
     corner = core.Geometry.Vertices.Point3dAt(0)
-    assert [corner.X, corner.Y, corner.Z] == box(SURVEY).vertices[0].tolist()
+    assert box(SURVEY).vertices[0].tolist() == [corner.X, corner.Y, corner.Z]
     assert (leg.Geometry.PointAtStart.Z, leg.Geometry.PointAtEnd.X) == (3, 2)
     assert (leg.Attributes.LayerIndex, leg.Attributes.ObjectColor) == (1, (255, 0, 0, 255))
     assert leg.Attributes.GetUserString("radius") == "0.05"

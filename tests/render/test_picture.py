@@ -91,7 +91,7 @@ def test_a_tube_has_its_true_width_and_round_shading():
     )
     row = pixels(Scene(bars=[column]), ELEVATION)[75]
     inside = row[row[:, 1] < 200]
-    assert len(inside) == pytest.approx(2 / 10 * 0.88 * 150, abs=1.5)
+    assert len(inside) == pytest.approx(2 / 11 * 0.88 * 150, abs=1)  # the round top adds its radius
     assert inside[4, 0] > inside[-4, 0] + 15  # the sun is on the left
 
 

@@ -12,6 +12,8 @@ STEEL: Colour = (0.27, 0.29, 0.33, 1.0)
 _SLENDERNESS = 55  # length over radius of a drawn line
 _BALL = 1.7  # a joint's radius over the mean radius of its bars
 _SIDES = 8
+_LEVELS = np.arange(256, dtype=np.float32) / 255
+_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
 
 
 class Tubes(NamedTuple):
@@ -34,14 +36,12 @@ class TubeMesh(NamedTuple):
 
 def eight_bits(colour: Colour) -> NDArray[np.uint8]:
     """Red, green and blue, 0 to 255."""
-    return np.rint(np.clip(colour[:3], 0, 1) * 255).astype(np.uint8)
+    return np.array([round(255 * min(max(level, 0), 1)) for level in colour[:3]], np.uint8)
 
 
 def to_linear(colours: NDArray[np.uint8]) -> NDArray[np.float32]:
     """sRGB bytes as amounts of light, 0 to 1."""
-    level = np.arange(256, dtype=np.float32) / 255
-    table = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
-    return table[colours]
+    return _LINEAR[colours]
 
 
 def bar_colours(bars: Bars) -> NDArray[np.uint8]:
@@ -85,7 +85,7 @@ def tube_mesh(bars: Bars) -> TubeMesh:
     tubes = tubes_of(bars)
     spans = tubes.stops - tubes.starts
     lengths = np.linalg.norm(spans, axis=1, keepdims=True)
-    count = np.count_nonzero(lengths)
+    count = int(np.count_nonzero(lengths))
     ring, prism_faces = _prism()
     ball, ball_faces = _icosahedron()
     around = ring @ np.stack(square_to(spans[:count] / lengths[:count]), axis=1)

@@ -4,7 +4,9 @@ import base64
 import io
 import re
 import uuid
+from importlib import import_module
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +30,7 @@ _Part = Mesh | Bars | Cloud
 
 def write_3dm(scene: Scene) -> bytes:
     """A Rhino 7 file, which always records when it was saved. A bar's radius is in its user text."""
-    import rhino3dm
+    rhino3dm: Any = import_module("rhino3dm")  # its type stubs leave out the setters
 
     model = rhino3dm.File3dm()
     model.ApplicationName = "Parti"
@@ -39,7 +41,7 @@ def write_3dm(scene: Scene) -> bytes:
     by_key = {name.casefold(): index for name, index in layers.items()}
     numbers = count(1)
 
-    def attributes(part: _Part, colour: tuple[int, ...] | None = None) -> rhino3dm.ObjectAttributes:
+    def attributes(part: _Part, colour: tuple[int, ...] | None = None) -> Any:
         made = rhino3dm.ObjectAttributes()
         made.Id = uuid.UUID(int=next(numbers))
         made.LayerIndex = by_key[_layer(part).casefold()]
@@ -103,7 +105,8 @@ def write_dxf(scene: Scene) -> bytes:
     for mesh in scene.meshes:
         colours = face_colours(mesh)
         for dropped_bits in range(8):
-            _, firsts, groups = np.unique(packed(colours >> dropped_bits), True, True)
+            coarse = packed((colours >> dropped_bits).astype(np.uint8))
+            _, firsts, groups = np.unique(coarse, return_index=True, return_inverse=True)
             if len(firsts) <= _MOST_DXF_MESHES:
                 break
         for group, first in enumerate(firsts):

@@ -42,7 +42,7 @@ def look(model: Model, projection: Projection, size: tuple[int, int], lines: boo
     ink = np.zeros(shape if lines else (0, 0), np.float32)
     normals = _normals(model.vertices, model.faces)
     tints = _lit_tints(model)
-    inverse = np.linalg.inv(projection)
+    inverse = _invert(projection)
     for index, sample in enumerate(_SAMPLES):
         shifted = projection.copy()
         shifted[:2] -= np.outer(sample + 0.5, projection[3])
@@ -51,7 +51,7 @@ def look(model: Model, projection: Projection, size: tuple[int, int], lines: boo
             draw_glass(model, shifted, nearness[index], tints, veil)
         if lines:
             drawn = len(model.faces) - model.scanned
-            _trace(nearness[index], solids[index], normals[:drawn], np.linalg.inv(shifted), ink)
+            _trace(nearness[index], solids[index], normals[:drawn], _invert(shifted), ink)
     most = sum(np.count_nonzero(plane >= 0) for plane in solids)  # unwritten pages cost nothing
     found = Fragments(
         np.empty(most, np.int32),
@@ -60,15 +60,19 @@ def look(model: Model, projection: Projection, size: tuple[int, int], lines: boo
         np.empty(most, np.int32),
     )
     count = _gather(nearness, solids, inverse, normals, model.tubes, model.colours, model.ground, *found)
-    fragments = Fragments(*(np.ascontiguousarray(column[:count].T) for column in found))
+    fragments = Fragments._make(np.ascontiguousarray(column[:count].T) for column in found)
     # One inked sample alone is a hidden face that touches the one in front.
-    return View(fragments, veil, np.maximum(ink - 1, 0) / (len(_SAMPLES) - 1))
+    return View(fragments, veil, (ink - np.float32(1)).clip(0) / np.float32(len(_SAMPLES) - 1))
+
+
+def _invert(projection: Projection) -> Projection:
+    return np.asarray(np.linalg.inv(projection), np.float64)
 
 
 def _lit_tints(model: Model) -> Floats:
     if not len(model.glass):
         return model.tints
-    tints = model.tints / len(_SAMPLES)
+    tints = model.tints / np.float32(len(_SAMPLES))
     # Panes that face different ways differ in tone, so that a glass volume still reads as one.
     brightness = (_normals(model.vertices, model.glass) ** 2 * [0.5, 0.75, 1.0]).sum(axis=1, keepdims=True)
     tints[:, :3] *= brightness * model.tints[:, 3:]

@@ -14,7 +14,7 @@ from parti.render.scans import scan_mesh
 
 _OPAQUE = 0.95
 _CLEAREST = 0.08  # files often give glass no opacity at all
-_THINNEST = 1 / 420  # in model radii: about two pixels across, so that bars survive in a thumbnail
+_THINNEST = 1 / 380  # in model radii: about two pixels across, so that bars survive in a thumbnail
 _STRAY = 10  # in radii of the bulk of the model
 _OUTLINE_POINTS = 20_000
 

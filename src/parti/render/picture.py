@@ -23,8 +23,8 @@ _STUDIO = Style()
 _SUNLIGHT = np.array([0.40, 0.38, 0.345], np.float32)
 _SKYLIGHT = np.array([0.33, 0.345, 0.375], np.float32)
 _FILL = np.array([0.245, 0.24, 0.233], np.float32)  # stands for light that has bounced
-_HAZE = 0.2  # how far the farthest bars fade into the ground, which tells them from the nearest
-_HEAVY = 400_000  # triangles: from here on, fewer lamps
+_HAZE = 0.15  # how far the farthest bars fade into the ground, which tells them from the nearest
+_HEAVY = 400_000  # triangles
 _TONES = 1023
 _LEVELS = 4095
 _AMOUNTS = np.arange(_LEVELS + 1) / _LEVELS
@@ -48,19 +48,20 @@ def render(
     view = look(model, projection, size, style.lines)
     places = view.fragments.places
 
-    heavy = len(model.faces) > _HEAVY
+    # Bars have no broad faces to show the single lamps' shadows, and huge meshes cannot afford many lamps.
+    suns, skies = (10, 40) if 0 < len(model.faces) <= _HEAVY else (7, 24)
     fine, coarse = _shrink(size, 2), _shrink(size, max(2, scale / 90))
-    sun_rig = sun(camera.azimuth + style.sun_azimuth, style.sun_elevation, 0.75 * scale, 6 if heavy else 10)
+    sun_rig = sun(camera.azimuth + style.sun_azimuth, style.sun_elevation, 0.75 * scale, suns)
     sunlit, ground_sun = shine(model, sun_rig, places, _ground(projection, model.ground, size, fine))
-    sky_rig = sky(camera.azimuth, min(max(0.35 * scale, 100), 400), 24 if heavy else 40)
+    sky_rig = sky(camera.azimuth, min(max(0.35 * scale, 100), 400), skies)
     skylit, ground_sky = shine(model, sky_rig, places, _ground(projection, model.ground, size, coarse))
 
     if len(model.faces):
         skylit = soften(view.fragments, skylit, size, scale)
 
-    shade = 0.30 * _spread(1 - ground_sun, fine, size, 0.7)
+    shade = 0.30 * _spread(1 - ground_sun, fine, size, 1.1)
     # The power keeps the sky's shade close to the model, and the picture's edge the colour of the ground.
-    shade += 0.45 * _spread((1 - ground_sky).clip(0) ** 1.5, coarse, size, 2.0)
+    shade += 0.45 * _spread((0.97 - ground_sky).clip(0) ** 1.5, coarse, size, 2.5)
     towards = axes(camera.azimuth, camera.elevation)[2]
     ground = _ground_tones(style)
     lit = _matte(view.fragments, sunlit, skylit, towards)
@@ -96,7 +97,7 @@ def _spread(shade: Floats, grid: tuple[int, int], size: tuple[int, int], blur: f
     """A grid of shade, 0 to 1, softened and stretched over the picture."""
     small = Image.fromarray((shade.clip(0, 1) * 255 + 0.5).astype(np.uint8).reshape(grid[::-1]))
     large = small.filter(ImageFilter.GaussianBlur(blur)).resize(size, Image.Resampling.BILINEAR)
-    return np.asarray(large) * np.float32(1 / 255)
+    return np.asarray(large, np.float32) / np.float32(255)
 
 
 def _ground_tones(style: Style) -> Floats:
@@ -125,7 +126,7 @@ def _matte(fragments: Fragments, sunlit: Floats, skylit: Floats, towards: NDArra
 
 def _gleam(places: Floats, sunlit: Floats, skylit: Floats, halfway: NDArray[np.float64]) -> Floats:
     """The satin highlight of steel."""
-    mirror = _along(halfway / max(np.linalg.norm(halfway), 1e-9), places[3:])
+    mirror = _along(halfway / (math.hypot(*halfway) + 1e-9), places[3:])
     gleam: Floats = 0.2 * np.exp(12 * (mirror - 1)) * sunlit + 0.01 * skylit
     return gleam
 

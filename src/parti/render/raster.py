@@ -25,7 +25,7 @@ _NO_VEIL = np.empty((0, 0, 4), np.float32)
 
 def kernel(function: Function) -> Function:
     """Compile for one thread, without the GIL, so that many pictures can be drawn at once."""
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(fastmath={"contract", "arcp", "nsz"}, **options)(function))
 
 
