@@ -100,7 +100,7 @@ def status(study: Path) -> None:
     from parti.workflows.rounds import progress
 
     with parti.Study(study) as opened:
-        rows = []
+        rows: list[tuple[object, ...]] = []
         for round_ in opened.jury.rounds():
             described = (
                 round_.id,

@@ -11,6 +11,7 @@ _QUANTITY = re.compile(
     r"(?P<power>[eE][-+]?\d{1,3})?"
     r"\s?(?P<unit>[%°$€£¥'\"]|°[CF]|[^\W\d_]{1,8}[23]?(?:[/·.][^\W\d_]{1,8}[23]?){0,3})?"
 )
+_FULL_WIDTH = str.maketrans("．％－＋", ".%-+")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WELL_FORMED = {
     ".": re.compile(r"(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?"),
@@ -59,7 +60,7 @@ def quantity(cell: str, mark: str) -> tuple[float, str] | None:
     if mark == "." and "_" not in cell:
         with suppress(ValueError):
             return (number, "") if math.isfinite(number := float(cell)) else None
-    if (match := _QUANTITY.fullmatch(cell)) is None:
+    if (match := _QUANTITY.fullmatch(cell.translate(_FULL_WIDTH))) is None:
         return None
     digits = _digits(match)
     for decimal, grouping in (".,", ",.") if mark == "." else (",.", ".,"):

@@ -14,7 +14,7 @@ _SIGNED_QUANTITY = re.compile(r"-\d[\d.]*(e[-+]?\d+)? ?[\w%°/]*")
 
 
 def write_table(headings: Sequence[str], rows: Rows, suffix: str, *, for_excel: bool = True) -> bytes:
-    """A ".csv" or ".xlsx" file. None and NaN are empty cells. Excel needs a CSV to start with a byte order mark."""
+    """A ".csv" or ".xlsx" file. None and NaN are empty cells. Excel needs a byte order mark on a CSV."""
     if suffix.lower() == ".xlsx":
         return write_workbook({"Sheet1": (headings, rows)})
     if suffix.lower() != ".csv":

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
+from parti.compute.progress import notes
 from parti.errors import PartiError
 from parti.formats import numbers
 from parti.formats.archives import check_expansion
@@ -24,6 +25,9 @@ MAX_BYTES = 500_000_000
 MAX_COLUMNS = 2_000
 _HEADER_DEPTH = 50
 _GUARDED = re.compile(r"'+[=+\-@]")
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|average|mean|合计|总计|平均)\s*:?", re.IGNORECASE)
+_UNIT = re.compile(r"[\[(].{1,16}[\])]|[%°$€£]|[^\W\d_]{1,4}[23]?(/\w{1,4})*|units?")
 
 Row = tuple[int, list[str]]
 
@@ -73,7 +77,10 @@ class Table:
         unit = next((unit for _, unit in found.values() if unit), "")
         unit = wanted_unit if numbers.conversion(unit, wanted_unit) else unit
         factors = {given: numbers.conversion(given or unit, unit) for given in {u for _, u in found.values()}}
-        read: dict[str, float | str] = {cell: cell for cell in distinct}
+        spellings = {
+            cell.casefold(): cell for cell in reversed(distinct) if len(cell) > 2
+        }  # "south" is "South"
+        read: dict[str, float | str] = {cell: spellings.get(cell.casefold(), cell) for cell in distinct}
         # "1st" and "2nd" are words, and so are "2" and "2a", which would otherwise become one value.
         bare = {number for number, given in found.values() if not given}
         if None in factors.values() or any(
@@ -87,11 +94,11 @@ class Table:
 
     def numbers(self, column: int) -> list[float | None]:
         """A column of numbers and blanks (None). A word in it is an error."""
-        values = self.values(column)[0]
+        values, heading = self.values(column)[0], self.headings[column]
         for line, value in zip(self.lines, values, strict=True):
             if isinstance(value, str):
                 raise PartiError(
-                    f"{self.name}, line {line}: '{value[:60]}' under '{self.headings[column]}' is not a number."
+                    f"{self.name}, line {line}: '{value[:60]}' under '{heading}' is not a number."
                 )
         return [None if isinstance(value, str) else value for value in values]
 
@@ -116,7 +123,7 @@ class Table:
 
 
 def read_table(path: Path, expect: Sequence[str] = ()) -> Table:
-    """Read a table. `expect` holds patterns of likely headings, which tell the header from a title above it."""
+    """Read a table. `expect` holds patterns of likely headings, to tell the header from a title."""
     if not path.is_file():
         raise PartiError(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_BYTES:
@@ -172,7 +179,10 @@ def _sheets(path: Path) -> list[tuple[Iterator[Row], str]]:
             shown = [
                 sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
-            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in shown]
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in shown
+            ]
     except (CalamineError, OSError) as error:
         raise PartiError(
             f"{path.name} is damaged, locked by a password, or not a workbook ({error})."
@@ -205,7 +215,7 @@ def _assemble(name: str, headings: list[str], body: Iterator[Row], separator: st
         raise PartiError(f"{name} has {width:,} columns, over the limit of {MAX_COLUMNS:,}.")
     rows, lines = [], []
     for line, cells in body:
-        if cells == headings:  # tables pasted one under another
+        if cells == headings or cells == ["```"]:  # tables pasted one under another, or from a chat
             continue
         if any(cells[width:]):
             cells = _rejoin_brackets(cells, separator)
@@ -216,7 +226,20 @@ def _assemble(name: str, headings: list[str], body: Iterator[Row], separator: st
             )
         rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
         lines.append(line)
+    if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, rows[-1]))):
+        notes.info("%s: line %d sums up the others and was left out.", name, lines[-1])
+        del rows[-1], lines[-1]
+    if len(rows) > 1 and _holds_units(rows[0], rows[1]):
+        notes.info("%s: line %d holds units and was left out.", name, lines[0])
+        del rows[0], lines[0]
     return Table(name, headings[:width], rows, lines, separator)
+
+
+def _holds_units(row: list[str], below: list[str]) -> bool:
+    filled = [(cell, value) for cell, value in zip(row, below, strict=True) if not numbers.is_blank(cell)]
+    return bool(filled) and all(
+        _UNIT.fullmatch(cell) and numbers.quantity(value, ".") for cell, value in filled
+    )
 
 
 def _rejoin_brackets(cells: list[str], separator: str) -> list[str]:

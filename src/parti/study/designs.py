@@ -123,8 +123,8 @@ class Designs:
             unique = f"{name} ({copy})"
         return int(
             self._database.column(
-                "INSERT INTO designs (name, given_name, origin, pictures, files, model, parameters, measures, "
-                "cover, revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT INTO designs (name, given_name, origin, pictures, files, model, parameters, "
+                "measures, cover, revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 unique,
                 name,
                 to_json(draft.origin),
@@ -178,7 +178,8 @@ def clean_name(name: str) -> str:
 
 def _design(row: Sequence[Any]) -> Design:
     design_id, name, pictures, files, model, parameters, given, origin, computed = row
-    measures, overruled = loads(given), {}
+    measures = loads(given)
+    overruled: dict[str, float] = {}
     for group in loads(computed) if computed else ():
         overruled |= {
             key: group[key] for key in group.keys() & measures.keys() if group[key] != measures[key]

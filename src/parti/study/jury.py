@@ -84,7 +84,7 @@ class Jury:
 
     def rounds(self) -> list[Round]:
         """Every round, oldest first."""
-        query = "SELECT criterion, designs, size, showings, seed, same_for_all, closed, id FROM rounds ORDER BY id"
+        query = "SELECT criterion, designs, size, showings, seed, same_for_all, closed, id FROM rounds"
         return [
             Round(criterion, tuple(loads(designs)), size, showings, seed, bool(same), bool(closed), round_id)
             for criterion, designs, size, showings, seed, same, closed, round_id in self._database.rows(query)

@@ -7,7 +7,7 @@ from parti.taste.arrays import Floats
 
 
 class Surrogate:
-    """Kernel ridge regression of measures on parameters, each with the ridge that predicts left-out rows best."""
+    """Kernel ridge regression of measures on parameters, with each ridge chosen on left-out rows."""
 
     def __init__(self, inputs: Floats, outputs: Floats) -> None:
         self._centre, self._scale = np.nanmean(inputs, axis=0), np.nanstd(inputs, axis=0) + 1e-12

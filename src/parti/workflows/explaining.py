@@ -10,7 +10,8 @@ from parti.workflows.learning import learned
 
 _ADVICE: dict[Verdict, str] = {
     "too early": "It is too early to say whether it has learned anything: keep picking.",
-    "learned nothing": "That is no better than luck, so it has learned nothing yet. Trust only the designs that were judged.",
+    "learned nothing": "That is no better than luck, so it has learned nothing yet. "
+    "Trust only the designs that were judged.",
     "learning": "It is learning, and more picks will still improve the ranking.",
     "settled": "The taste has settled: more picks will change little, and you can stop.",
 }

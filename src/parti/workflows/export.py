@@ -29,7 +29,7 @@ _STARS = 5
 def export(study: Study, folder: str | PathLike[str], criterion: str = LIKING) -> Path:
     """Write `data.csv` with the pictures and models beside it, and the votes and ranking in `jury/`.
 
-    The folder must be empty, new, or an earlier export. Design Explorer's stars show the taste for `criterion`.
+    The folder must be empty, new, or an earlier export. Design Explorer's stars follow `criterion`.
     """
     folder = Path(folder).expanduser()
     if folder.is_file() or (

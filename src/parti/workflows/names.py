@@ -23,6 +23,8 @@ class Names:
         """The id of the one design that `name` can mean."""
         if name in self._exact:
             return self._exact[name]
+        if not name.strip():
+            raise PartiError("The design's name is missing.")
         name = clean_name(name)
         path = PureWindowsPath(name)
         for form in (

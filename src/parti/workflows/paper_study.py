@@ -65,7 +65,7 @@ def paper_scores(
 
 
 def parameter_search(study: Study, folder: Path, criteria: Sequence[str] = (), seed: int = 0) -> list[Path]:
-    """Run the paper's search for these criteria, or all that have votes. Returns the tables and plots written."""
+    """Run the paper's search for these criteria, or all that have votes. Returns the files written."""
     from parti.taste.paper_search import search
     from parti.workflows.paper_tables import write_search
 

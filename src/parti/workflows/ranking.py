@@ -10,6 +10,7 @@ from parti.compute.progress import notes
 from parti.errors import ModelUnavailableError, PartiError
 from parti.study.records import LIKING
 from parti.study.store import Study
+from parti.taste.arrays import Floats
 from parti.workflows.features import Features, features_of
 from parti.workflows.learning import Votes, learned, votes_of
 
@@ -33,8 +34,8 @@ class Standing:
     """A ranking as arrays, by the rows of `features`."""
 
     features: Features
-    score: NDArray[np.float64]
-    uncertainty: NDArray[np.float64]
+    score: Floats
+    uncertainty: Floats
     shown: NDArray[np.intp]
     picked: NDArray[np.intp]
 
@@ -84,6 +85,8 @@ def standing(
     """The ranking from the study as it is, with nothing measured first."""
     juror = study.jury.juror(juror) if juror else None
     votes: Votes
+    score: Floats
+    uncertainty: Floats
     if method == "paper":
         from parti.workflows.paper_study import paper_scores
 
@@ -110,7 +113,7 @@ def complete_measures(study: Study) -> None:
         notes.warning("%s Until then, taste rests on parameters and quick measures alone.", error)
 
 
-def pareto_front(taste: NDArray[np.float64], other: NDArray[np.float64]) -> NDArray[np.intp]:
+def pareto_front(taste: Floats, other: Floats) -> NDArray[np.intp]:
     """The rows that no other beats on both arrays, best taste first. More is better; NaN takes no part."""
     rows = np.flatnonzero(~np.isnan(other))
     rows = rows[np.lexsort((-other[rows], -taste[rows]))]

@@ -121,7 +121,7 @@ def next_ballot(study: Study, juror: str) -> Ballot | None:
 
 
 def remaining_ballots(study: Study, round_: Round, juror: str) -> list[tuple[int, ...]]:
-    """The ballots that bring each entry up to its showings, without those that the juror stands aside from."""
+    """The ballots that bring each entry up to its showings, unless the juror stands aside from it."""
     aside = study.jury.recusals().get(juror, set())
     entries = [id_ for id_ in round_.designs if id_ not in aside]
     answered = _answered(study, round_, juror)

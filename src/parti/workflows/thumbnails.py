@@ -10,7 +10,7 @@ SIZES = (160, 320, 640, 1280, 3200)
 
 
 def thumbnail(study: Study, picture: str, longest: int) -> Path:
-    """A JPEG of a stored picture at the first of `SIZES` that is at least `longest`, made when first asked for."""
+    """A JPEG of a stored picture at the first of `SIZES` that is at least `longest`, made once."""
     size = next((size for size in SIZES if size >= longest), SIZES[-1])
     source = study.path(picture)
     path = study.cache / str(size) / f"{source.stem}.jpg"

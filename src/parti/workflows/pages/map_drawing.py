@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from parti.taste.arrays import Floats
 from parti.workflows.ranking import Standing
 
 RAMP = ("#3f6b8c", "#9db4bf", "#ddd3bd", "#dd9a5b", "#b8452b")
@@ -115,7 +116,7 @@ def _tiles(dots: list[Dot]) -> list[Dot]:
     return tiles
 
 
-def _unit(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unit(values: Floats) -> Floats:
     return (values - values.min()) / spread if (spread := np.ptp(values)) > 0 else np.full(len(values), 0.5)
 
 

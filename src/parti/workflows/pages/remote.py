@@ -22,7 +22,7 @@ _VALUES_ON_A_CARD = 12
 def ballots_page(
     study: Study, juror: str, criterion: str = LIKING, *, count: int = 30, size: int = 6
 ) -> bytes:
-    """The juror's remaining ballots in the open rounds, or else `count` balanced ones. Designs are anonymous."""
+    """The juror's remaining ballots in the open rounds, or else `count` balanced ones, all anonymous."""
     juror = study.jury.add_juror(juror)
     if open_rounds := [round_ for round_ in study.jury.rounds() if not round_.closed]:
         ballots = [

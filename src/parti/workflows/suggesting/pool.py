@@ -9,6 +9,7 @@ from parti.errors import PartiError
 from parti.study.generator import Parameters, Value
 from parti.study.records import Design
 from parti.taste import suggest as choosing
+from parti.taste.arrays import Floats
 from parti.taste.space import Block, Space
 from parti.workflows.suggesting.forecast import Forecaster
 from parti.workflows.suggesting.limits import Limit
@@ -20,7 +21,7 @@ _SEEN = 5_000  # the most recent designs that suggestions keep their distance fr
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A new design, or for an imported study a row to run next, whose `name` is empty and measures estimated."""
+    """A new design, or an imported study's row to run next, which has no name and estimated measures."""
 
     name: str
     parameters: Parameters
@@ -50,7 +51,7 @@ class Pool:
         self._tried = {frozenset(design.parameters.items()) for design in family}
         self._candidates: list[Candidate] = []
         self._score, self._uncertainty, self._excess = np.zeros((3, 0))
-        self._points = np.zeros((0, 0))
+        self._points: Floats = np.zeros((0, 0))
         self._scale = Space(0, [])
         self._typical = 0.0
 
@@ -99,9 +100,12 @@ class Pool:
         if not (rows := np.flatnonzero(self._excess == 0)).size:
             nearest = self._candidates[int(self._excess.argmin())]
             values = {**nearest.measures, **nearest.parameters}
+            wanted = " and ".join(map(str, self._limits))
+            reached = ", ".join(
+                str(Limit(each.name, "=", values.get(each.name, "?"))) for each in self._limits
+            )
             raise PartiError(
-                f"None of {len(self._candidates):,} designs tried meets {' and '.join(map(str, self._limits))}. The nearest has "
-                f"{', '.join(str(Limit(each.name, '=', values.get(each.name, 'nothing'))) for each in self._limits)}."
+                f"None of {len(self._candidates):,} designs tried has {wanted}. The nearest has {reached}."
             )
         seen = self._scale.embed_new(self._blocks(self._family[-_SEEN:]))
         score, uncertainty = self._score[rows], self._uncertainty[rows]

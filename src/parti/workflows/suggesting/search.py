@@ -133,7 +133,8 @@ def _family(
     if leader is None or not leader.parameters:
         subject = f"'{like.name}' has" if like else "The study's designs have"
         raise PartiError(
-            f"{subject} no parameters to vary. Suggestions need generated designs, or a table with `in:` columns."
+            f"{subject} no parameters to vary. "
+            "Suggestions need generated designs, or a table with `in:` columns."
         )
     rows = [
         row

@@ -1,0 +1,3 @@
+from parti.cli import main
+
+main(prog_name="parti")
