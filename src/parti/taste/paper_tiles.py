@@ -18,6 +18,9 @@ LANES = 32
 ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 2
 """Rows of a tile: as many as the registers hold."""
 
+SIDE = 8
+"""Side of the tile that `transpose` turns."""
+
 MEAN_DECAY, SQUARE_DECAY = 0.9, 0.999
 """Adam's two betas."""
 
@@ -172,3 +175,23 @@ def prefetch_weights(_typing: Any, weights: Any) -> Any:
             vectors.prefetch(tile, row, LANES)
 
     return types.void(_TILE), generate
+
+
+@_intrinsic
+def transpose(_typing: Any, target: Any, source: Any) -> Any:
+    """`target[:SIDE, :SIDE] = source[:SIDE, :SIDE].T`, by three rounds of interleaving rows."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        vectors, half = _Vectors(context, builder, SIDE), SIDE // 2
+        target, source = (vectors.tile(*cgutils.unpack_tuple(builder, tile)) for tile in arguments)
+        order = [lane + other for lane in range(SIDE) for other in (0, SIDE)]
+        masks = [ir.VectorType(ir.IntType(32), SIDE)(part) for part in (order[:SIDE], order[SIDE:])]
+        rows = [vectors.load(source(row, 0)) for row in range(SIDE)]
+        for _ in range(3):
+            rows = [
+                builder.shuffle_vector(rows[i], rows[i + half], mask) for i in range(half) for mask in masks
+            ]
+        for row, value in enumerate(rows):
+            vectors.store(value, target(row, 0))
+
+    return types.void(_TILE, _TILE), generate

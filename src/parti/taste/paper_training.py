@@ -15,10 +15,12 @@ from parti.taste.paper_tiles import (
     LANES,
     MEAN_DECAY,
     ROWS,
+    SIDE,
     SQUARE_DECAY,
     adam_update,
     add_product,
     prefetch_weights,
+    transpose,
 )
 
 Floats = NDArray[np.float32]
@@ -60,12 +62,17 @@ def _activate(values: Floats, count: int, units: int, activation: int) -> None:
         values[design, units] = 1
 
 
-@njit(inline="always")
-def _slope(value: np.float32, activation: int) -> np.float32:
-    """An activation's derivative, from its output."""
-    if activation == RELU:
-        return np.float32(value > 0)
-    return value * (_ONE - value) if activation == SIGMOID else _ONE - value * value
+@njit(error_model="numpy")
+def _deltas(deltas: Floats, errors: Floats, values: Floats, count: int, units: int, activation: int) -> None:
+    """From the loss's derivative by a layer's outputs, `errors[unit, design]`, to that by its sums."""
+    for unit in range(0, units, SIDE):
+        for design in range(0, count, SIDE):
+            transpose((deltas, design, unit), (errors, unit, design))
+    for design in range(count):
+        for unit in range(units):
+            value = values[design, unit]
+            smooth = value * (_ONE - value) if activation == SIGMOID else _ONE - value * value
+            deltas[design, unit] *= np.float32(value > 0) if activation == RELU else smooth
 
 
 @njit(error_model="numpy")
@@ -124,9 +131,9 @@ def _backward(
             errors[row, design] = 0
     for unit in range(0, units, LANES):
         panel, depth = start + unit // LANES * rows, min(LANES, units - unit)
-        for design in range(count):
-            for column in range(depth):
-                turned[column, design] = deltas[design, np.uint64(unit + column)]
+        for design in range(0, count, SIDE):
+            for column in range(0, depth, SIDE):
+                transpose((turned, column, design), (deltas, design, unit + column))
         for row in range(0, fan_in, ROWS):
             prefetch_weights((weights, panel + row, 0))
             add_product((errors, row, 0), (weights, panel + row, 0), (turned, 0, 0), depth, count)
@@ -193,11 +200,6 @@ def run_batches(
             errors[0, design] = 2 * (predictions[row] - targets[row]) / count
         for index in range(last if step < steps else 0, 0, -1):
             layer = layers[index - 1]
-            activation = layer[4]
-            for block in range(0, layer[3], _BLOCK):
-                for design in range(count):
-                    for unit in range(np.uint64(block), np.uint64(min(block + _BLOCK, layer[3]))):
-                        slope = _slope(values[index, design, unit], activation)
-                        deltas[index, design, unit] = errors[unit, design] * slope
+            _deltas(deltas[index], errors, values[index], count, layer[3], layer[4])
             if index > 1:
                 _backward(weights, deltas[index], count, layer, errors, turned)
