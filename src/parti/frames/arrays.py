@@ -19,6 +19,11 @@ def norm(vectors: Floats) -> Floats:
     return np.sqrt(dot(vectors, vectors))
 
 
+def cross_2d(a: Floats, b: Floats) -> Floats:
+    """The upward part of cross products along the last axis."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
 def spans(joints: Floats, ends: Indices) -> Floats:
     """The vector from each bar's first joint to its second, (m, 3)."""
     return joints.take(ends[:, 1], axis=0) - joints.take(ends[:, 0], axis=0)
@@ -33,6 +38,15 @@ def pair_keys(pairs: Indices, count: int) -> Indices:
     """One number for each pair of indices below `count`, the same in either order."""
     keys: Indices = np.minimum(pairs[:, 0], pairs[:, 1]) * count + np.maximum(pairs[:, 0], pairs[:, 1])
     return keys
+
+
+def pieces(pairs: Indices, count: int) -> Indices:
+    """A number for each of `count` items, shared by those that `pairs` connect."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
 def point_text(point: Floats) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from parti.errors import PartiError
-from parti.frames.arrays import Floats, Indices, dot, norm, sum_at
+from parti.frames.arrays import Floats, Indices, cross_2d, dot, norm, sum_at
 from parti.frames.lattice import Lattice, make_lattice
 from parti.frames.site import Site
 
@@ -58,9 +58,9 @@ def fitted_lattice(site: Site, grid: str, cells_x: int, cells_y: int) -> Lattice
     lattice = whole.keep(shapely.contains_xy(outline, *(whole.centres * half).T))
     if len(lattice.cells) >= 6:
         points = _drawn_to(outline, lattice, lattice.points * half, module)
-        lattice = _without_slivers(Lattice(points, lattice.cells, lattice.slots), module)
+        lattice = without_slivers(Lattice(points, lattice.cells, lattice.slots), module)
     a, b, c, d = lattice.points[lattice.cells.T]
-    if len(lattice.cells) < 6 or abs(_cross(c - a, d - b).sum() / 2 / outline.area - 1) > 0.06:
+    if len(lattice.cells) < 6 or abs(cross_2d(c - a, d - b).sum() / 2 / outline.area - 1) > 0.06:
         raise PartiError(
             f"A {grid} grid of {cells_x} × {cells_y} cells is too coarse to follow the outline. "
             "Raise cells_x and cells_y."
@@ -98,11 +98,11 @@ def _corners(outline: shapely.Polygon) -> Floats:
     for ring in (outline.exterior, *outline.interiors):
         points = shapely.get_coordinates(ring)[:-1]
         before, after = points - np.roll(points, 1, axis=0), np.roll(points, -1, axis=0) - points
-        found.append(points[np.abs(np.arctan2(_cross(before, after), dot(before, after))) > _CORNER])
+        found.append(points[np.abs(np.arctan2(cross_2d(before, after), dot(before, after))) > _CORNER])
     return np.vstack(found)
 
 
-def _without_slivers(lattice: Lattice, module: float) -> Lattice:
+def without_slivers(lattice: Lattice, module: float) -> Lattice:
     """A cell with two edges along one stretch of the outline loses the corner between them."""
     uses = np.bincount(lattice.cells[lattice.corners], minlength=len(lattice.points))
     cells: Indices = lattice.cells.copy()
@@ -111,14 +111,10 @@ def _without_slivers(lattice: Lattice, module: float) -> Lattice:
         ring = cells[cell][lattice.corners[cell]]
         points = lattice.points[ring]
         before, after = np.roll(points, 1, axis=0) - points, np.roll(points, -1, axis=0) - points
-        angles = np.arctan2(_cross(after, before), dot(after, before)) % (2 * np.pi)
+        angles = np.arctan2(cross_2d(after, before), dot(after, before)) % (2 * np.pi)
         crowded = np.minimum(norm(before), norm(after)) < 0.2 * module
         ring = ring[(uses[ring] > 1) | ((angles < _STRAIGHT) & ~crowded)]
         kept[cell] = len(ring) >= 3
         if kept[cell]:
             cells[cell] = ring[[0, 1, 2, -1]]
     return Lattice(lattice.points, cells, lattice.slots).keep(kept)
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]

@@ -10,7 +10,7 @@ from parti.frames.building import stand
 from parti.frames.exports import DEFLECTION_LIMIT, SUFFIXES, export_structure, finish
 from parti.frames.fitting import placement_of
 from parti.frames.measures import MEASURES, measure_structure
-from parti.frames.parameters import DEFAULTS, PARAMETERS, checked, to_form
+from parti.frames.parameters import DEFAULTS, PARAMETERS, SET_BY_COLUMNS, SET_BY_OUTLINE, checked, to_form
 from parti.frames.scenes import VIEWS, frame_scene
 from parti.frames.site import Site, site_of
 from parti.frames.sizing import Structure
@@ -37,7 +37,7 @@ class FrameGenerator:
 
         def attempt(number: int) -> Parameters:
             fine = (1.3 if site.rings else 1.0) * (1.15**number if site.rings and number > 3 else 1.0)
-            return sampling.draw(rng, sampling.complete_brief(given, size, fine))
+            return sampling.draw(rng, _idle(site) | sampling.complete_brief(given, size, fine))
 
         return _first_sound(attempt, setting)
 
@@ -46,7 +46,7 @@ class FrameGenerator:
     ) -> Parameters:
         """A form near the given one, of the same size and under the same load."""
         start = DEFAULTS | checked(parameters)
-        brief = {name: start[name] for name in sampling.BRIEF}
+        brief = _idle(site_of(setting)) | {name: start[name] for name in sampling.BRIEF}
 
         def attempt(number: int) -> Parameters:
             if number == _ATTEMPTS - 1:
@@ -68,13 +68,19 @@ class FrameGenerator:
         return finish(structure_of(parameters, seed, setting))
 
     def export(self, parameters: Parameters, seed: int, setting: str, suffix: str) -> bytes:
-        """A 3D model, the solver's JSON, or the cut list as .csv or .xlsx."""
+        """A 3D model, a picture, the solver's JSON, or the cut list as .csv or .xlsx."""
         return export_structure(structure_of(parameters, seed, setting), suffix)
 
 
 def structure_of(parameters: Mapping[str, Value], seed: int = 0, setting: str = "") -> Structure:
     """The frame that parameters describe, analysed and sized. Those left out take their defaults."""
     return stand(to_form(parameters), seed, site_of(setting))
+
+
+def _idle(site: Site) -> Parameters:
+    """The parameters that the site overrules, at their defaults."""
+    names = (SET_BY_OUTLINE if site.rings else ()) + (SET_BY_COLUMNS if site.columns is not None else ())
+    return {name: DEFAULTS[name] for name in names}
 
 
 def _site_size(site: Site) -> tuple[float, float] | None:

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from parti.frames.arrays import Flags, Floats, Indices, pair_keys
+from parti.frames.arrays import Flags, Floats, Indices, pair_keys, pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +66,8 @@ class Lattice:
     def keep(self, kept: Flags) -> "Lattice":
         """The largest piece of the kept cells that hangs together by edges."""
         links = self.neighbours[kept[self.neighbours].all(axis=1)]
-        graph = coo_array((np.ones(len(links)), links.T), shape=(len(kept), len(kept)))
-        pieces = connected_components(graph, directed=False)[1]
-        kept = kept & (pieces == np.bincount(pieces, kept).argmax())
+        piece = pieces(links, len(kept))
+        kept = kept & (piece == np.bincount(piece, kept).argmax())
         return Lattice(self.points, self.cells[kept], self.slots[kept])
 
 

@@ -1,8 +1,11 @@
 """The paper's last two families: nodes removed and nodes displaced."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from parti.frames.arrays import Flags, Floats, norm
+from parti.frames.arrays import Flags, Floats, norm, spans, sum_at
+from parti.frames.fitting import without_slivers
 from parti.frames.lattice import Lattice
 from parti.frames.parameters import Form
 
@@ -22,8 +25,27 @@ def remove_nodes(form: Form, lattice: Lattice, seed: int) -> tuple[Lattice, Flag
             gone = (u > 0.7 - 0.7 * size) & (v < -0.7 + 0.7 * size)
         case _:
             gone = (np.abs(np.abs(u) - 0.4) < 0.15) & (np.abs(v) < 0.2 + 0.45 * size)
-    lattice = lattice.keep(~gone)
+    lattice = _opened(lattice, gone.tobytes(), form.removed == "oculus")
     return lattice, np.ones(len(lattice.cells), bool)
+
+
+@lru_cache(maxsize=128)
+def _opened(whole: Lattice, gone: bytes, round_off: bool) -> Lattice:
+    """The lattice without some cells. With `round_off`, the new rim is drawn onto a circle."""
+    lattice = whole.keep(~np.frombuffer(gone, bool))
+    outer = np.unique(whole.rim)
+    inner = np.setdiff1d(lattice.rim, outer)
+    if not round_off or len(inner) < 6 or len(inner) + len(outer) != len(lattice.rim):  # or it cuts the edge
+        return lattice
+    start, links = lattice.points, np.vstack([lattice.edges, lattice.edges[:, ::-1]])
+    radii = norm(start[inner])[:, None]
+    degree = np.maximum(np.bincount(links[:, 0], minlength=len(start)), 1)[:, None]
+    moves = np.zeros_like(start)
+    for _ in range(8):
+        moves = sum_at(links[:, 0], moves[links[:, 1]], len(start)) / degree
+        moves[outer], moves[inner] = 0, start[inner] * (radii.mean() / radii - 1)
+    module = float(np.median(norm(spans(start, lattice.edges))))
+    return without_slivers(Lattice(start + moves, lattice.cells, lattice.slots), module)
 
 
 def _thinned(form: Form, lattice: Lattice, seed: int) -> Flags:

@@ -11,6 +11,9 @@ from parti.study.generator import Parameter, Parameters, Value
 
 SIDES = ("south", "east", "north", "west")
 MAX_CELLS = 120
+ROOF_LOAD = 1.5  # kN/m²
+SET_BY_OUTLINE = ("width", "length", "roundness", "bow_x", "bow_y", "taper", "pull_out")
+SET_BY_COLUMNS = ("supports", "columns_per_side", "column_inset")
 
 
 def _number(group: str, default: float, low: float, high: float, meaning: str, unit: str = "") -> Any:
@@ -81,7 +84,7 @@ class Form:
     column_inset: float = _number("Supports", 0.15, 0, 0.35, "Distance from the edge, as a share of the plan")
     column_spread: float = _number("Supports", 1.0, 1, 4, "Width of a column's crown, in cells")
     height: float = _number("Supports", 2.4, 0.5, 30, "Height of the roof's lowest joint", "m")
-    roof_load: float = _number("Supports", 1.5, 0, 10, "Cladding, services and snow, on plan", "kN/m²")
+    roof_load: float = _number("Supports", ROOF_LOAD, 0, 10, "Cladding, services and snow, on plan", "kN/m²")
 
 
 PARAMETERS = tuple(
@@ -117,9 +120,7 @@ def _checked(name: str, value: Value) -> Value:
     except (TypeError, ValueError):
         number = math.nan
     if not parameter.low <= number <= parameter.high or (parameter.step and number % 1):
-        kind, limits = (
-            "a whole number" if parameter.step else "a number",
-            f"{parameter.low:g} to {parameter.high:g}",
-        )
-        raise PartiError(f"{name} must be {kind} from {f'{limits} {parameter.unit}'.strip()}, not {value}.")
+        kind = "a whole number" if parameter.step else "a number"
+        limits = f"{parameter.low:g} to {parameter.high:g} {parameter.unit}".strip()
+        raise PartiError(f"{name} must be {kind} from {limits}, not {value}.")
     return int(number) if parameter.step else number

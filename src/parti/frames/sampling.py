@@ -81,8 +81,9 @@ def complete_brief(fixed: Mapping[str, Value], size: tuple[float, float] | None,
     known = next((length for length in lengths if length is not None), 10.0)
     brief: Parameters = {"roof_load": DEFAULTS["roof_load"]}
     for (side, cells), length in zip(axes, lengths, strict=True):
-        length = min(max(known if length is None else length, BY_NAME[side].low), BY_NAME[side].high)
-        brief |= {side: round(length, 3), cells: min(max(round(length / module), 3), MAX_CELLS)}
+        length = known if length is None else length
+        brief[side] = round(min(max(length, BY_NAME[side].low), BY_NAME[side].high), 3)
+        brief[cells] = min(max(round(length / module), 3), MAX_CELLS)
     return brief | dict(fixed)
 
 
@@ -98,7 +99,7 @@ def _seasoning(rng: Rng) -> Parameters:
     values: Parameters = {
         "grid": _pick(rng, square=0.52, diagonal=0.26, triangular=0.22),
         "depth": rng.uniform(0.45, 0.7),
-        "removed": _pick(rng, none=0.76, oculus=0.11, corners=0.03, notch=0.02, slots=0.03, alternate=0.05),
+        "removed": _pick(rng, none=0.77, oculus=0.14, corners=0.01, notch=0.02, slots=0.02, alternate=0.04),
         "removed_size": rng.uniform(0.2, 0.9),
     }
     match _pick(rng, plain=0.35, round=0.27, bowed=0.28, tapered=0.1):

@@ -10,7 +10,6 @@ from parti.frames.frame import Frame
 from parti.frames.solver import Solver
 from parti.frames.truss import Truss
 
-ROOF_LOAD = 1.5  # kN/m² on plan: cladding, services and snow
 WEIGHT_FACTOR, LOAD_FACTOR = 1.35, 1.5
 JOINT_ALLOWANCE = 0.15  # joints and end cones, as a share of the tubes' mass
 GRAVITY = 9.81
@@ -60,6 +59,14 @@ def roof_loads(frame: Frame, roof_load: float) -> Floats:
     return loads
 
 
+def self_weight(frame: Frame, masses: Floats) -> Floats:
+    """(n, 3) loads from tubes of these masses and their joints, half of each at either end."""
+    weight = np.zeros_like(frame.joints)
+    halves = masses * (GRAVITY * (1 + JOINT_ALLOWANCE) / 2)
+    weight[:, 2] = -np.bincount(frame.ends.ravel(), halves.repeat(2), len(weight))
+    return weight
+
+
 def size_frame(frame: Frame, imposed: Floats) -> Structure:
     """Analyse and resize in turn until every tube carries its factored force, or is the largest there is."""
     solver = Solver(frame.joints, frame.ends, frame.held)
@@ -70,9 +77,7 @@ def size_frame(frame: Frame, imposed: Floats) -> Structure:
     sizes, rounds = least, 0
     while True:
         areas = tubes.AREAS[sizes]
-        halves = areas * lengths * (tubes.DENSITY * GRAVITY * (1 + JOINT_ALLOWANCE) / 2)
-        weight = np.zeros_like(imposed)
-        weight[:, 2] = -np.bincount(frame.ends.ravel(), halves.repeat(2), len(weight))
+        weight = self_weight(frame, areas * lengths * tubes.DENSITY)
         dead, live = solver.load(areas * tubes.MODULUS, weight, imposed)
         demand = WEIGHT_FACTOR * dead.forces + LOAD_FACTOR * live.forces
         usage = np.maximum(demand / tension[sizes], -demand / compression[sizes, bars])

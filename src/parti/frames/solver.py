@@ -9,14 +9,7 @@ from parti.errors import PartiError
 from parti.frames.arrays import Flags, Floats, Indices, dot, norm, point_text, spans, sum_at
 from parti.frames.cholesky import Factor
 from parti.frames.dissection import find_pattern
-from parti.frames.truss import (
-    Truss,
-    check_connections,
-    check_layout,
-    check_magnitudes,
-    check_positive,
-    warn_of_duplicates,
-)
+from parti.frames.truss import Truss, check_connections, check_truss
 
 LEAST_STRETCH = 1e-5  # a motion that stretches bars less than this, for how far it turns them, is a mechanism
 _SURELY_STABLE = 3e7  # responses to the probe below this rule such a motion out
@@ -45,21 +38,16 @@ class Solution:
 
 def solve(truss: Truss) -> Solution:
     """Check a truss and solve it. Raises `MechanismError`, or `PartiError` naming any other fault."""
-    solver = Solver(truss.joints, truss.ends, truss.held)
-    check_magnitudes(truss.loads, "Joint {} has the load {}")
-    check_positive(truss.areas, "an area")
-    check_positive(truss.moduli, "a Young's modulus")
-    warn_of_duplicates(truss.ends, len(truss.joints))
-    return solver.load(truss.areas * truss.moduli, truss.loads)[0]
+    check_truss(truss)
+    return Solver(truss.joints, truss.ends, truss.held).load(truss.areas * truss.moduli, truss.loads)[0]
 
 
 class Solver:
-    """One checked geometry, to be solved for any sections and loads."""
+    """One geometry, to be solved for any sections and loads. `ends` must be numbers of its joints."""
 
     def __init__(self, joints: Floats, ends: Indices, held: Flags) -> None:
         self._joints = np.asarray(joints, np.float64)
         self._ends = np.ascontiguousarray(ends, np.int64)
-        check_layout(self._joints, self._ends)
         vectors = spans(self._joints, self._ends)
         self.lengths = norm(vectors)
         check_connections(self._joints, self._ends, held, self.lengths)
@@ -155,8 +143,8 @@ class Solver:
 
     def _too_uneven(self, stiffness: Floats) -> PartiError:
         return PartiError(
-            "The frame is too slender, or its bars too uneven, to be solved accurately: "
-            f"bar {stiffness.argmax()} is {1 / stiffness.min():.3g} times as stiff as bar {stiffness.argmin()}."
+            "The frame is too slender, or its bars too uneven, to be solved accurately: bar "
+            f"{stiffness.argmax()} is {1 / stiffness.min():.3g} times as stiff as bar {stiffness.argmin()}."
         )
 
 

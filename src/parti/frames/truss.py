@@ -38,19 +38,24 @@ def check_size(joints: int, bars: int) -> None:
         )
 
 
-def check_layout(joints: Floats, ends: Indices) -> None:
-    """Refuse coordinates and joint numbers that nothing can be computed from."""
+def check_truss(truss: Truss) -> None:
+    """Refuse numbers that nothing can be computed from, and warn of duplicate bars."""
+    joints, ends = truss.joints, truss.ends
     check_size(len(joints), len(ends))
-    check_magnitudes(joints, "Joint {} has the position {}")
+    _check_magnitudes(joints, "Joint {} has the position {}")
+    _check_magnitudes(truss.loads, "Joint {} has the load {}")
+    _check_positive(truss.areas, "an area")
+    _check_positive(truss.moduli, "a Young's modulus")
     if ends.min() < 0 or ends.max() >= len(joints):
         bar = int(((ends < 0) | (ends >= len(joints))).any(axis=1).argmax())
         raise PartiError(
             f"Bar {bar} joins joints {ends[bar, 0]} and {ends[bar, 1]}, "
             f"but the joints are numbered 0 to {len(joints) - 1}."
         )
+    _warn_of_duplicates(ends, len(joints))
 
 
-def check_magnitudes(vectors: Floats, subject: str) -> None:
+def _check_magnitudes(vectors: Floats, subject: str) -> None:
     """Refuse (n, 3) vectors that are not finite or are absurdly large."""
     if not np.abs(vectors).max() <= MAX_MAGNITUDE:
         item = int((~(np.abs(vectors) <= MAX_MAGNITUDE)).any(axis=1).argmax())
@@ -59,7 +64,7 @@ def check_magnitudes(vectors: Floats, subject: str) -> None:
         )
 
 
-def check_positive(values: Floats, what: str) -> None:
+def _check_positive(values: Floats, what: str) -> None:
     """Refuse a property of bars that is zero, negative or absurd."""
     if not (values.min() >= 1 / MAX_MAGNITUDE and values.max() <= MAX_MAGNITUDE):
         bar = int((~((values >= 1 / MAX_MAGNITUDE) & (values <= MAX_MAGNITUDE))).argmax())
@@ -95,7 +100,7 @@ def check_connections(joints: Floats, ends: Indices, held: Flags, lengths: Float
         raise PartiError(" ".join(first_few(sentences) for sentences in problems))
 
 
-def warn_of_duplicates(ends: Indices, count: int) -> None:
+def _warn_of_duplicates(ends: Indices, count: int) -> None:
     """Name the bars that join the same two joints. They are sound, and published benchmarks have them."""
     keys = pair_keys(ends, count)
     ranked = np.sort(keys)

@@ -24,20 +24,23 @@ _FORMS = {
 }
 
 
-def read_truss(path: Path) -> Truss:
-    """Read a truss. One with two coordinates a joint lies in the x-y plane and is held in z."""
-    if path.stat().st_size > MAX_BYTES:
-        raise PartiError(f"{path.name}: the file is over the limit of {MAX_BYTES // 1_000_000} MB.")
+def read_json(path: Path) -> Any:
+    """A parsed JSON file."""
     try:
-        return truss_from_data(orjson.loads(path.read_text("utf-8-sig")))
+        if path.stat().st_size > MAX_BYTES:
+            raise PartiError(f"{path.name}: the file is over the limit of {MAX_BYTES // 1_000_000} MB.")
+        return orjson.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise PartiError(f"{path}: {error.strerror or error}.") from error
     except ValueError as error:
         raise PartiError(f"{path.name}: the file is not valid JSON ({error}).") from error
-    except PartiError as error:
-        raise PartiError(f"{path.name}: {error}") from error
 
 
 def truss_from_data(data: Any) -> Truss:
-    """The truss in parsed JSON. Results that it holds are ignored, and weight is not applied as a load."""
+    """The truss in parsed JSON. Results that it holds are ignored, and weight is not applied as a load.
+
+    A truss with two coordinates a joint lies in the x-y plane and is held in z.
+    """
     if not isinstance(data, dict):
         raise PartiError('A frame is a JSON object with the lists "joint", "member" and "force".')
     if data.get("version", VERSION) != VERSION:
