@@ -1,13 +1,12 @@
 """The cutaway axonometric: the building cut back in terraces, so that every storey shows its plan."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PIL import Image
 
 from parti.buildings.blocks import block_surface
+from parti.buildings.floors import Floors, find_floors
 from parti.buildings.meshing import FULL_CORE
-from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, MODEL_COLOURS, WALL, Labels, Volume
+from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, MODEL_COLOURS, WALL, Labels, Mask, Volume
 from parti.geometry.scene import Mesh, Scene
 from parti.render.camera import Camera
 from parti.render.picture import render
@@ -20,40 +19,74 @@ _COLOURS = np.vstack([MODEL_COLOURS, POCHE]).astype(np.uint8)
 _MOST_TERRACES = 4
 
 
-def cutaway(volume: Volume, levels: Sequence[int], size: tuple[int, int] = (1200, 900)) -> Image.Image:
-    """The picture, from the side on which the stairs are best seen."""
-    labels = _facing_stairs(volume.labels)
-    cut = _terraced(labels, [level + volume.voxels(CUT_HEIGHT) for level in levels])
-    vertices, faces, face_labels = block_surface(cut, FULL_CORE)
+def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors | None = None) -> Image.Image:
+    """The picture, from the corner that has the stairs against a far wall."""
+    floors = find_floors(volume) if floors is None else floors
+    plans = np.zeros((*volume.labels.shape[:2], max(1, len(floors.levels))), np.bool_)
+    for storey, level in enumerate(floors.levels):
+        here = np.abs(floors.z - level) * volume.pitch < 1
+        plans[floors.x[here], floors.y[here], storey] = True
+    if not floors.levels:
+        plans[:, :, 0] = volume.labels.any(axis=2)
+    cuts = [level + volume.voxels(CUT_HEIGHT) for level in floors.levels] or [volume.labels.shape[2] * 3 // 4]
+    turns = _turns(volume.labels)
+    cut = np.array(np.rot90(volume.labels, turns), order="C")
+    _terrace(cut, np.rot90(plans, turns), cuts)
+    return _picture(cut, volume.pitch, size)
+
+
+def lidless(volume: Volume, size: tuple[int, int]) -> Image.Image:
+    """One storey, cut below its lintels."""
+    labels = volume.labels.copy()
+    _cut_above(labels, min(volume.voxels(2.0), labels.shape[2] - 1))
+    return _picture(labels, volume.pitch, size)
+
+
+def bare_stairs(volume: Volume, size: tuple[int, int]) -> Image.Image:
+    """Circulation, with only what lies behind or below it."""
+    labels = volume.labels.copy()
+    stairs = labels == CIRCULATION
+    x, y, _ = np.nonzero(stairs)
+    if len(x):
+        front = np.zeros(labels.shape, np.bool_)
+        front[x.min() :, : y.max() + 1, volume.voxels(0.9) :] = True
+        labels[front & ~stairs] = EMPTY
+    return _picture(labels, volume.pitch, size)
+
+
+def _picture(labels: Labels, pitch: float, size: tuple[int, int]) -> Image.Image:
+    vertices, faces, face_labels = block_surface(labels, FULL_CORE)
     # Only the top of a cut voxel is the cut; its sides are still the wall's.
     corners = vertices[faces]
     sides = (face_labels == _CUT) & (np.ptp(corners[:, :, 2], axis=1) > 0)
     face_labels[sides] = WALL
-    mesh = Mesh(vertices * volume.pitch, faces, face_colours=_COLOURS[face_labels])
+    mesh = Mesh(vertices * pitch, faces, face_colours=_COLOURS[face_labels])
     return render(Scene([mesh]), size, Camera(38.0, 38.0, perspective=False), Style(lines=True))
 
 
-def _facing_stairs(labels: Labels) -> Labels:
-    """A turned copy whose long side lies along x."""
-    turned = np.rot90(labels) if labels.shape[1] > labels.shape[0] else labels
-    stairs = np.flatnonzero((turned == CIRCULATION).any(axis=(1, 2)))
-    return np.array(
-        np.rot90(turned, 2) if len(stairs) and stairs.mean() < len(turned) / 2 else turned, order="C"
-    )
+def _turns(labels: Labels) -> int:
+    """The quarter turns that lay the long side along x and put most stairs at the back."""
+    turns = int(labels.shape[1] > labels.shape[0])
+    stairs = np.rot90((labels == CIRCULATION).any(axis=2), turns)
+    depths = np.nonzero(stairs)[1]
+    return turns + 2 * bool(len(depths) and depths.mean() < stairs.shape[1] / 2)
 
 
-def _terraced(labels: Labels, cuts: list[int]) -> Labels:
-    """Cut lower and lower towards the camera. The far end keeps its roof."""
-    nx, _, nz = labels.shape
-    cuts = [cut for cut in cuts if cut < nz] or [max(1, nz * 3 // 5)]
-    if len(cuts) > _MOST_TERRACES:
-        cuts = [cuts[round(index)] for index in np.linspace(0, len(cuts) - 1, _MOST_TERRACES)]
-    # Terraces share out what is built, so that outlying parts do not take one for themselves.
-    built = np.cumsum(labels[:, :, cuts[0] - 1 :].any(axis=2).sum(axis=1))
-    shares = np.linspace(0.18, 1, len(cuts) + 1)[:-1]
-    for start, cut in zip(np.searchsorted(built, shares * built[-1]), reversed(cuts), strict=True):
-        part = labels[min(start, nx - 1) :]
-        solid = np.isin(part[:, :, cut - 1], (WALL, FLOOR)) & (part[:, :, cut] != EMPTY)
-        part[:, :, cut:] = EMPTY
-        part[:, :, cut - 1][solid] = _CUT
-    return labels
+def _terrace(labels: Labels, plans: Mask, cuts: list[int]) -> None:
+    """Cut lower and lower towards the camera, each storey over a share of its floor. The far end stays whole."""
+    storeys = np.unique(np.linspace(0, len(cuts) - 1, _MOST_TERRACES).round().astype(int)).tolist()
+    stop = len(labels)
+    for done, storey in enumerate(storeys):
+        floor = np.cumsum(plans[:stop, :, storey].sum(axis=1))
+        if not floor.any():
+            continue
+        start = int(np.searchsorted(floor, floor[-1] * (1 - 1 / (len(storeys) - done + 0.35))))
+        _cut_above(labels[start:stop], cuts[storey])
+        stop = start
+
+
+def _cut_above(labels: Labels, cut: int) -> None:
+    if 0 < cut < labels.shape[2] and labels[:, :, :cut].any():
+        solid = np.isin(labels[:, :, cut - 1], (WALL, FLOOR)) & (labels[:, :, cut] != EMPTY)
+        labels[:, :, cut:] = EMPTY
+        labels[:, :, cut - 1][solid] = _CUT

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from parti.buildings.cutaway import CUT_HEIGHT, POCHE
+from parti.buildings.floors import Floors
 from parti.buildings.volume import CIRCULATION, MODEL_COLOURS, Labels, Volume
 from parti.render.camera import axes
 
@@ -16,7 +17,7 @@ _CUT_COLOURS = np.array([PAPER, POCHE, POCHE, MODEL_COLOURS[3], (112, 146, 162)]
 _SEEN_COLOURS = np.array(
     [PAPER, (226, 222, 214), (255, 254, 251), (240, 178, 156), (208, 221, 226)], np.float32
 )
-_XRAY_INKS = np.array([(0, 0, 0), (1.0, 0.8, 0.62), (0.62, 0.52, 0.42), (0.6, 4.5, 6.0), (0.55, 0.3, 0.2)])
+_XRAY_INKS = np.array([(0, 0, 0), (1.0, 0.8, 0.62), (0.8, 0.66, 0.52), (0.05, 1.3, 2.0), (0.45, 0.22, 0.14)])
 _MARGIN = 70
 Size = tuple[int, int]
 
@@ -34,15 +35,16 @@ def section(volume: Volume, axis: int, at: int, title: str, size: Size = (1200, 
     return _drawing(behind, volume.pitch, title, size)
 
 
-def telling_cuts(volume: Volume) -> list[tuple[int, int]]:
-    """For each axis, the section that shows most stair and room and least wall; the more telling first."""
+def telling_cuts(volume: Volume, floors: Floors) -> list[tuple[int, int]]:
+    """For each axis, the section that shows most room and stair; the more telling first."""
     labels, found = volume.labels, []
-    material = labels > 0
-    under_roof = np.logical_or.accumulate(material[:, :, ::-1], axis=2)[:, :, ::-1]
-    counts = [mask.sum(axis=2) for mask in (under_roof & ~material, material, labels == CIRCULATION)]
-    for axis in range(2):
-        room, solid, stair = (count.sum(axis=1 - axis) for count in counts)
-        scores = room - solid + 12 * stair
+    stairs = (labels == CIRCULATION).sum(axis=2)
+    for axis, place in enumerate((floors.x, floors.y)):
+        room = np.bincount(place, np.maximum(floors.height, volume.voxels(2.4)), labels.shape[axis])
+        if not floors.levels:
+            room = np.count_nonzero(labels.any(axis=2), axis=1 - axis).astype(np.float64)
+        stair = stairs.sum(axis=1 - axis)
+        scores = room * (1 + 1.5 * stair / max(stairs.sum(axis=0).max(), stairs.sum(axis=1).max(), 1))
         padded = np.pad(scores, 1, mode="edge")
         scores = np.minimum(scores, np.minimum(padded[:-2], padded[2:]))  # not along a railing
         scores = scores - 0.01 * np.abs(np.arange(len(scores)) - len(scores) / 2)
@@ -54,8 +56,16 @@ def xray(volume: Volume, size: Size = (1200, 900)) -> Image.Image:
     """An axonometric in which all material is translucent and circulation glows through."""
     from scipy import ndimage
 
-    cells = np.nonzero(volume.labels)
-    inks = _XRAY_INKS[volume.labels[cells]]
+    material = np.pad(volume.labels > 0, 1)
+    # Counting the axes along which a voxel is bare weights edges over faces, and leaves out the inside.
+    bare = sum(~(np.roll(material, 1, axis) & np.roll(material, -1, axis)) * np.uint8(1) for axis in range(3))
+    weights = np.asarray(bare)[1:-1, 1:-1, 1:-1] * (volume.labels > 0)
+    cells = np.nonzero(weights)
+    labels = volume.labels[cells]
+    inks = (
+        _XRAY_INKS[labels]
+        * np.where(labels == CIRCULATION, 1, np.array([0, 0.25, 2, 2]).take(weights[cells]))[:, None]
+    )
     view = axes(38.0, 28.0)[:2]
     seen = np.column_stack(cells) @ view.T
     low, high = seen.min(axis=0) - 1, seen.max(axis=0) + 1
@@ -69,7 +79,7 @@ def xray(volume: Volume, size: Size = (1200, 900)) -> Image.Image:
         for channel in range(3):
             np.add.at(depth[channel], y * size[0] + x, inks[:, channel])
     depth = ndimage.gaussian_filter(depth.reshape(3, size[1], size[0]), (0, 0.8, 0.8))
-    depth /= np.percentile(depth[0][depth[0] > 0], 90)
+    depth /= np.percentile(depth[0][depth[0] > 0], 97)
     return Image.fromarray((np.moveaxis(np.exp(-1.15 * depth), 0, 2) * PAPER).astype(np.uint8))
 
 
@@ -89,7 +99,7 @@ def contact_sheet(pictures: Sequence[Image.Image], captions: Sequence[str], colu
 
 def _drawing(behind: Labels, pitch: float, title: str, size: Size) -> Image.Image:
     """`behind[right, up, depth]` starts at the cut. Cut material is solid; what is beyond fades, outlined."""
-    view = behind.transpose(1, 0, 2)[::-1]
+    view = np.pad(behind.transpose(1, 0, 2)[::-1], ((1, 1), (1, 1), (0, 0)))
     depth = (view > 0).argmax(axis=2)
     label = np.take_along_axis(view, depth[..., None], axis=2)[..., 0]
     is_cut = (depth == 0) & (label > 0)

@@ -6,7 +6,7 @@ from numba import njit
 from parti.buildings.volume import CIRCULATION, EMPTY, Indices, Labels, Volume
 
 HIGHEST_STEP = 0.22  # metres, before rounding up to voxels
-LEAST_HEADROOM = 1.65  # a 2 m door keeps this much when its floor and lintel each gain a voxel
+LEAST_HEADROOM = 1.5  # what is left of 2 m over a stair once tread and soffit have each gained a voxel
 _DEEPEST_TREAD = 0.5
 
 

@@ -37,27 +37,31 @@ def find_floors(volume: Volume) -> Floors:
     labels, area = volume.labels, volume.pitch**2
     least = max(1, volume.voxels(LOWEST_ROOM) - volume.conservative)
     eye, lintel = (volume.voxels(height) for height in _SIGHT_HEIGHTS)
-    x, y, z, height, below, above, walls, low_hits, high_hits = _spots(
+    x, y, z, height, below, above, walls, low_hits, high_hits, foot_hits = _spots(
         labels, sight_limits(labels), least, eye, lintel
     ).T
     hits = np.bitwise_count(low_hits | high_hits)
     covered, built = height > 0, z > 0
     indoors = covered & (hits >= 6)
-    on_ground = ~built & covered & (height > lintel)
-    if not on_ground.any() or (hits[on_ground] >= 7).mean() < 0.7:
-        indoors &= built  # the ground is a floor only where walls stand on it with no slab
+    # The ground is a floor only where walls stand on it with no slab.
+    on_ground = ~built & (height > lintel)
+    if (indoors & built).sum() * area < SMALLEST_STOREY and 3 * (
+        on_ground & (hits >= 5)
+    ).sum() > 2 * on_ground.sum():
+        indoors = (indoors & built) | (on_ground & (hits >= 5))
+    else:
+        indoors &= built | (on_ground & (hits >= 7) & (np.bitwise_count(foot_hits) >= 7))
     if indoors.sum() < (covered & built).sum() / 4:
         indoors = covered & built
     top = (labels.shape[2] - z) * volume.pitch < 5
-    roofless = built & ~covered & top & (np.bitwise_count(low_hits | high_hits) == 8) & (high_hits > 0)
+    roofless = built & ~covered & top & (hits == 8) & (high_hits > 0)
     if roofless.sum() > (indoors & top).sum():
         indoors |= roofless
     level_floor = indoors & (below != CIRCULATION)
     levels = _levels(np.bincount(z[level_floor], minlength=labels.shape[2]) * area, volume)
     sheltered = indoors | (covered & built)
     enclosure = float(((hits + covered)[sheltered] / 9).mean()) if sheltered.any() else 0.0
-    kept = (part[indoors] for part in (x, y, z, height, walls))
-    x, y, z, height, walls = kept
+    x, y, z, height, walls = (part[indoors] for part in (x, y, z, height, walls))
     return Floors(
         x, y, z, height, walls, above[indoors] == WALL, below[indoors] == CIRCULATION, levels, enclosure
     )
@@ -126,9 +130,11 @@ def _spots(labels: Labels, limits: NDArray[np.int32], least: int, eye: int, lint
                 low = sight(limits, ny, x, y, z + min(eye, least - 1))
                 high = sight(limits, ny, x, y, z + lintel) if z + lintel < top else 0
                 if height or z:
-                    found.append((x, y, z, height, below, above, walls, low, high))
-    spots = np.empty((len(found), 9), np.int64)
+                    found.append(
+                        (x, y, z, height, below, above, walls, low, high, sight(limits, ny, x, y, z + 1))
+                    )
+    spots = np.empty((len(found), 10), np.int64)
     for row in range(len(found)):
-        for column in range(9):
+        for column in range(10):
             spots[row, column] = found[row][column]
     return spots

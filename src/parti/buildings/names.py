@@ -7,19 +7,19 @@ from functools import lru_cache
 from parti.buildings.volume import CIRCULATION, FLOOR, OTHER, WALL
 from parti.geometry.scene import Mesh
 
-UNSURE, DOOR, LINING = 5, 6, 7
+UNSURE, OPEN, LINING = 5, 6, 7
 """Not labels: geometry must decide; left out, so that it can be walked through; wall or floor as it lies."""
 
 _CLASSES = {
     UNSURE: "buildingelementproxy|proxy|buildingelementpart|builtelement|buildingelement$|elementassembly",
-    DOOR: "door",
+    OPEN: "door",
     WALL: "wall|curtainwall|column|pile|chimney",
     FLOOR: "slab|roof",
     CIRCULATION: "stair|ramp",
     LINING: "covering",
 }
 _WORDS = {
-    DOOR: r"doors?|\w*tue?r(en)?(?<!tur)(?<!turen)|tur(en)?|deur(en)?|portes?|puertas?|porta|dorr?|门",
+    OPEN: r"doors?|\w*tue?r(en)?(?<!tur)(?<!turen)|tur(en)?|deur(en)?|portes?|puertas?|porta|dorr?|门",
     WALL: r"walls?|partitions?|columns?|cols|pillars?|piers?|\w*wand|\w*wae?nde|stue?tzen?|mauern?|murs?|"
     r"cloisons?|poteaux?|muur|muren|wanden|kolom(men)?|muros?|pared(es|e)?|pilar(es)?|paret[ei]|muri|墙|柱",
     FLOOR: r"floors?|flor|slabs?|ceilings?|clng|roofs?|\w*decken?|\w*boden|dach|dalles?|planchers?|plafonds?|"

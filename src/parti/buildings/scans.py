@@ -10,7 +10,8 @@ from parti.geometry.scene import Cloud
 _CHUNK = 1_000_000
 _WIDEST_GAP = 0.3  # metres between points on one surface; far narrower than a door
 _WIDEST_SHADOW = 1.2  # in a floor or ceiling, behind furniture or under the scanner
-_SMALLEST_THING = 0.5  # square metres
+_SMALLEST_THING = 0.2  # square metres
+_SMALLEST_SHARE = 0.04  # of the scan; smaller islands were glimpsed through a window or in a mirror
 
 
 def mark_scans(volume: Volume, clouds: list[Cloud]) -> None:
@@ -24,7 +25,8 @@ def mark_scans(volume: Volume, clouds: list[Cloud]) -> None:
     gap = round(_WIDEST_GAP / volume.pitch) + 1
     surfaces = _closed(seen, (gap, gap, 1)) | _closed(seen, (1, 1, gap))
     surfaces = _without_specks(surfaces, _SMALLEST_THING / volume.pitch**2)
-    _mend_levels(volume, surfaces)
+    _mend_shadows(volume, surfaces)
+    surfaces = _without_specks(surfaces, _SMALLEST_SHARE * np.count_nonzero(surfaces))
     volume.labels[surfaces & (volume.labels == EMPTY)] = UNSURE
 
 
@@ -35,16 +37,30 @@ def mark_furniture(volume: Volume) -> None:
         volume.labels[patches & ~_without_specks(patches, least_area / volume.pitch**2)] = OTHER
 
 
-def _mend_levels(volume: Volume, surfaces: Mask) -> None:
-    """Close the shadows in each layer that is a floor or a ceiling: one far fuller than those around it."""
+def _mend_shadows(volume: Volume, surfaces: Mask) -> None:
+    """Complete the floors, ceilings and walls where furniture, or the scanner itself, hid them."""
     area = surfaces.sum(axis=(0, 1))
-    usual = ndimage.median_filter(area, 2 * volume.voxels(1.0) + 1, mode="constant")
-    peaks = (area == ndimage.maximum_filter(area, 3)) & (area > 1.6 * usual) & (area * volume.pitch**2 > 4)
-    shadow = volume.voxels(_WIDEST_SHADOW)
-    for z in np.flatnonzero(peaks):
+    usual = ndimage.median_filter(area, 2 * volume.voxels(1.0) + 1, mode="reflect")
+    peaks = (area == ndimage.maximum_filter(area, 5)) & (area > 1.3 * usual) & (area * volume.pitch**2 > 4)
+    shadow, sheets = (volume.voxels(_WIDEST_SHADOW),) * 2, {}
+    for z in np.flatnonzero(peaks).tolist():
         near = surfaces[:, :, max(z - 1, 0) : z + 2].any(axis=2)
-        sheet = ndimage.grey_opening(near, max(2, volume.voxels(0.6)), mode="constant")  # without the walls
-        surfaces[:, :, z] |= _closed(sheet, (shadow, shadow)) & ~near
+        sheet = ndimage.grey_opening(near, max(2, volume.voxels(0.45)), mode="constant")  # without the walls
+        sheets[z] = _closed(sheet, shadow)
+    if not sheets:
+        return
+    floor, ceiling = min(sheets), max(sheets)
+    one_storey = 2 < (ceiling - floor) * volume.pitch < 4.5
+    if one_storey:  # what was seen of the floor has a ceiling, and the other way round
+        plan = ndimage.binary_fill_holes(_closed(sheets[floor] | sheets[ceiling], shadow))
+        sheets = {floor: plan, ceiling: plan}
+        room = surfaces[:, :, floor + 2 : ceiling - 1]
+        walls = (room.mean(axis=2) > 0.45) & room[:, :, -volume.voxels(0.45) :].any(axis=2)
+        surfaces[walls, floor : ceiling + 1] = True
+    for z, sheet in sheets.items():
+        surfaces[:, :, z] |= (
+            sheet if one_storey else sheet & ~surfaces[:, :, max(z - 1, 0) : z + 2].any(axis=2)
+        )
 
 
 def _closed(mask: Mask, size: tuple[int, ...]) -> Mask:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parti.buildings.names import DOOR, UNSURE
+from parti.buildings.names import OPEN, UNSURE
 from parti.buildings.parts import Parts
 from parti.buildings.volume import CIRCULATION, FLOOR, OTHER, WALL, Floats, Indices, Mask
 
@@ -35,14 +35,25 @@ def _by_own_shape(parts: Parts, see_through: Mask) -> Indices:
     wall &= (s.length > 0.14) & ((s.length > 0.35) | (s.width > 0.09))
     low_wall = upright & (solidity > 0.5) & (thickness > 0.085) & (thickness < 0.55) & (s.height > 0.75)
     low_wall &= (s.length > 0.9) & (solidity < 1.3)
+    low_wall |= (
+        upright
+        & (solidity > 0.4)
+        & (thickness > 0.045)
+        & (thickness < 0.4)
+        & (s.height > 1.9)
+        & (s.length > 1.3)
+    )
+    low_wall |= upright & sheet & (solidity > 0.3) & (s.height > 0.75) & (s.length > 2)
     floor = (lying_area > 0.5 * s.area) & (s.plan_area > 3) & (s.width > 0.75)
     floor &= s.plan_area > 0.25 * s.length * s.width
     floor &= ~((s.width < 1.25) & (s.length > 3 * s.width) & (s.depth > 0.28 * s.width))  # a beam or footing
     compound = (s.height > 1.8) & (s.width > 1.5) & (s.upright_area > 0.2 * s.area) & (thickness > 0.7)
-    compound &= s.area > 30
+    compound &= (s.area > 30) | ((s.area > 15) & (s.plan_area > 0.8 * s.length * s.width) & (s.height > 2.3))
 
     labels = np.select([compound, floor, wall | low_wall], [UNSURE, FLOOR, WALL], OTHER)
     labels[see_through] = OTHER
+    if (labels == WALL).any():  # among real walls, a clear block as high as a room marks that room
+        labels[see_through & (s.height > 1.9) & (thickness > 0.4) & (s.level_area > 0.8 * s.plan_area)] = OPEN
     return labels
 
 
@@ -101,7 +112,7 @@ def _mark_doors(parts: Parts, labels: Indices, unsure: Mask, see_through: Mask) 
     margin = np.array([0.16, 0.16, 0.12])
     for leaf in np.flatnonzero(leaves):
         fixed = _inside(parts, parts.low[leaf] - margin, parts.high[leaf] + margin)
-        labels[unsure & fixed & (labels != FLOOR)] = DOOR
+        labels[unsure & fixed & (labels != FLOOR)] = OPEN
 
 
 def _mark_ramps(parts: Parts, labels: Indices, unsure: Mask) -> None:
@@ -147,3 +158,10 @@ def mark_false_beams(parts: Parts, labels: Indices, beams: Mask) -> None:
     s = parts.shapes
     labels[beams & (s.height > 2.2) & (s.length > 1) & (s.upright_area > s.length * s.height)] = WALL
     labels[beams & (s.width > 1.1) & (s.height < 0.45) & (s.plan_area > s.length * s.width)] = FLOOR
+
+
+def mark_false_windows(parts: Parts, labels: Indices, windows: Mask) -> None:
+    """Some programs export doors as windows. In a file with no door, a window on the floor is taken for one."""
+    s, bottom = parts.shapes, parts.low[:, 2]
+    sized = windows & (s.height > 1.8) & (s.height < 2.6) & (s.length > 0.55) & (s.length < 2.1)
+    labels[_near(parts, sized, labels == FLOOR, bottom, parts.high[:, 2], (-0.1, 0.1))] = OPEN

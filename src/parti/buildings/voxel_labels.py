@@ -6,9 +6,10 @@ from numba import njit
 from parti.buildings.flights import find_flights
 from parti.buildings.names import UNSURE
 from parti.buildings.threads import share_out
-from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Labels, Volume
+from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Labels, Mask, Volume
 
 _FARTHEST = 2.0  # metres looked along each way
+_LEAST_FLIGHT = 0.7  # metres of rise
 _STEEPEST_ROOF = 1.6  # rise over run
 
 
@@ -21,13 +22,27 @@ def label_voxels(volume: Volume) -> None:
         return
     reach = max(4, volume.voxels(_FARTHEST))
     share_out(lambda *turn: _label(labels, volume.pitch, reach, *turn), count, 20_000)
-    depth = volume.voxels(0.3)
-    for x, y, z, dx, dy, length, rise, _ in find_flights(volume, only_circulation=False).tolist():
-        if rise * volume.pitch >= 0.85 and labels[x, y, z + 1 :].any():  # open to the sky, it is a roof
+    _label_stairs(volume, unsure)
+
+
+def _label_stairs(volume: Volume, unsure: Mask) -> None:
+    """Flights under a roof, with their shorter neighbours. Open to the sky, such a slope is itself a roof."""
+    from scipy import ndimage
+
+    labels, depth = volume.labels, volume.voxels(0.3)
+    lines = find_flights(volume, only_circulation=False)
+    if not (lines[:, 6] * volume.pitch >= _LEAST_FLIGHT).any():
+        return
+    short, long = np.zeros((2, *labels.shape), np.bool_)
+    for x, y, z, dx, dy, length, rise, _ in lines.tolist():
+        if labels[x, y, z + 1 :].any():
+            long[x, y, z] |= rise * volume.pitch >= _LEAST_FLIGHT
             for along in range(length + 1):
                 top = z + round(along * rise / length)
-                column = x + dx * along, y + dy * along, slice(max(top - depth, 0), top + 2)
-                labels[column][unsure[column]] = CIRCULATION
+                short[x + dx * along, y + dy * along, max(top - depth, 0) : top + 2] = True
+    groups, count = ndimage.label(short, np.ones((3, 3, 3)))
+    wide_enough = np.bincount(groups[long], minlength=count + 1) >= volume.voxels(0.45)
+    labels[wide_enough[groups] & unsure] = CIRCULATION
 
 
 @njit(cache=True, nogil=True, _nrt=False)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from parti.buildings.names import DOOR, LINING, UNSURE, label_of_class, label_of_names
+from parti.buildings.names import LINING, OPEN, UNSURE, label_of_class, label_of_names
 from parti.buildings.parts import Parts, split_parts
-from parti.buildings.shape_labels import label_shapes, mark_false_beams
+from parti.buildings.shape_labels import label_shapes, mark_false_beams, mark_false_windows
 from parti.buildings.solids import fill_cavities, fill_parts, thickness_limits
 from parti.buildings.surface import bounds, grid_around, mark_surface
 from parti.buildings.volume import CIRCULATION, DEFAULT_PITCH, FLOOR, OTHER, TILE, WALL, Indices, Volume
@@ -51,9 +51,10 @@ def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Ind
     for index in np.flatnonzero(classes == UNSURE):
         stated[index] = label_of_names(meshes[index])
     labels, named = stated[parts.sources], (stated != classes)[parts.sources]
-    mark_false_beams(
-        parts, labels, np.array([mesh.kind.startswith("IfcBeam") for mesh in meshes])[parts.sources]
-    )
+    kinds = np.array([mesh.kind for mesh in meshes])[parts.sources]
+    mark_false_beams(parts, labels, np.strings.startswith(kinds, "IfcBeam"))
+    if not (classes == OPEN).any():
+        mark_false_windows(parts, labels, np.strings.startswith(kinds, "IfcWindow"))
     shapes = parts.shapes
     upright = shapes.upright_area > 0.6 * shapes.area
     labels[labels == LINING] = np.where(upright, WALL, FLOOR)[labels == LINING]
@@ -61,7 +62,7 @@ def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Ind
     labels[named & (labels == FLOOR) & (shapes.upright_area > 0.4 * shapes.area) & (shapes.height > 1)] = (
         UNSURE
     )
-    labels[named & (labels == DOOR) & (shapes.height > 4.5)] = UNSURE
+    labels[named & (labels == OPEN) & (shapes.height > 4.5)] = UNSURE
     if not (labels == UNSURE).any():
         return labels, np.zeros(0, np.int64)
     see_through = np.array([mesh.colour is not None and mesh.colour[3] < 0.9 for mesh in meshes])

@@ -15,6 +15,7 @@ from parti.study.generator import Made
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from parti.buildings.floors import Floors
     from parti.buildings.volume import Volume
     from parti.geometry.scene import Scene
 
@@ -175,18 +176,18 @@ def draw(volume: "Volume", views: tuple[str, ...] = VIEWS) -> dict[str, "Image"]
     volume = with_structure(volume.trimmed())
     if not volume.labels.any():
         raise PartiError("The volume holds no material.")
-    return _pictures(volume, find_floors(volume).levels, views)
+    return _pictures(volume, find_floors(volume), views)
 
 
 def _pictures(
-    volume: "Volume", levels: list[int], views: tuple[str, ...], most_plans: int | None = None
+    volume: "Volume", floors: "Floors", views: tuple[str, ...], most_plans: int | None = None
 ) -> dict[str, "Image"]:
     from parti.buildings import drawings
     from parti.buildings.cutaway import cutaway
 
-    pictures = {}
+    pictures, levels = {}, floors.levels
     if "cutaway" in views:
-        pictures["cutaway"] = cutaway(volume, levels)
+        pictures["cutaway"] = cutaway(volume, floors=floors)
     if "xray" in views:
         pictures["xray"] = drawings.xray(volume)
     if "plans" in views:
@@ -195,7 +196,7 @@ def _pictures(
             title = f"Plan of storey {number}, at {round(height, 1) + 0.0:+.1f} m" if levels else "Plan"
             pictures[f"plan-{number}"] = drawings.plan(volume, level, title)
     if "sections" in views:
-        for number, (axis, at) in enumerate(drawings.telling_cuts(volume), 1):
+        for number, (axis, at) in enumerate(drawings.telling_cuts(volume, floors), 1):
             place = volume.origin[axis] + (at + 0.5) * volume.pitch
             title = f"Section at {'xy'[axis]} = {place:.1f} m"
             pictures[f"section-{number}"] = drawings.section(volume, axis, at, title)
@@ -240,7 +241,7 @@ def volume_design(volume: "Volume", *, with_model: bool = True) -> Made:
 
     shown = with_structure(volume.trimmed())
     floors = find_floors(shown)
-    pictures = _pictures(shown, floors.levels, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
+    pictures = _pictures(shown, floors, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
     del pictures["section-2"]
     files = {".npz": volume_bytes(volume)}
     if with_model:
