@@ -40,6 +40,23 @@ def principal_axes(centred: Floats, limit: int) -> tuple[Floats, Floats]:
     return axes.astype(np.float32), squares / count
 
 
+def inverse_root(precision: Floats) -> Floats:
+    """The upper triangular R for which R @ R.T is the inverse of `precision`."""
+    return _invert_lower(np.linalg.cholesky(precision)).T
+
+
+def _invert_lower(lower: Floats) -> Floats:
+    # SciPy could do this, but its BLAS has threads of its own that fight NumPy's.
+    half = len(lower) // 2
+    if half < 16:
+        return np.tril(np.linalg.inv(lower))
+    inverse = np.zeros_like(lower)
+    inverse[:half, :half] = first = _invert_lower(lower[:half, :half])
+    inverse[half:, half:] = second = _invert_lower(lower[half:, half:])
+    inverse[half:, :half] = -second @ lower[half:, :half] @ first
+    return inverse
+
+
 def sum_by(index: Rows, values: Floats, count: int) -> Floats:
     """The total of `values` for each index below `count`."""
     return np.bincount(index, values, count).astype(float, copy=False)

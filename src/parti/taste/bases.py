@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parti.taste.arrays import NEGLIGIBLE, Floats, Rows, principal_axes, row_squares, sample_rows
+from parti.taste.arrays import NEGLIGIBLE, Floats, principal_axes, row_squares, sample_rows
+from parti.taste.scaling import Scaling
 
 FITTED_ROWS = 3000  # scalings and axes are estimated from at most this many designs
 LANDMARKS = 300
 SMOOTH_TERMS = 64
-NAMED_COLUMNS = 96  # a wider table is reduced to its principal axes
+NAMED_COLUMNS = 140  # a wider table is reduced to its principal axes
 EMBEDDING_TERMS = 160
-OUTLIER = 3.0  # standard deviations
-
-P = dict(
-    lin=0.45, bend=0.2, smooth=0.35, length=1.0, rank=1.2, power=1.0, std=1.0, norm=0, esmooth=0.0, tied=1.0
-)
+EMBEDDING_BANDS = [2, 6, 16, 48]  # the axes at which a new band begins
+NEIGHBOURS = 15
+STEEPNESS = 1.25  # the power to which the embedding's variances are raised
+SLOPE_SHARE, BEND_SHARE, SMOOTH_SHARE = 0.45, 0.25, 0.3
 
 
 @dataclass(frozen=True)
@@ -28,44 +28,6 @@ class Term:
     family: str  # terms of a family rise and fall together
     width: int
     share: float  # of the block's variance, before any evidence
-
-
-class Scaling:
-    """Standardises columns so that neither skew nor outliers dominate. Missing values become 0."""
-
-    def __init__(self, sample: Floats) -> None:
-        self.knots: dict[int, tuple[Floats, Floats]] = {}
-        for index, column in enumerate(sample.T):
-            known = column[np.isfinite(column)].astype(float)
-            values, counts = np.unique(known, return_counts=True)
-            if len(values) < 2 or values[-1] - values[0] <= 1e-9 * np.abs(values).max():
-                continue
-            self.knots[index] = values, _unskewed(values, counts)
-        self.varying = list(self.knots)
-
-    def __call__(self, values: Floats) -> Floats:
-        scaled = np.zeros((len(values), len(self.knots)), np.float32)
-        for place, (index, knots) in enumerate(self.knots.items()):
-            column = values[:, index]
-            scaled[:, place] = np.where(np.isfinite(column), np.interp(column, *knots), 0)
-        return scaled
-
-
-def _unskewed(values: Floats, counts: Rows) -> Floats:
-    """Standard scores for sorted values, blended with normal scores of their ranks as far as they are skewed."""
-    ranks = (np.cumsum(counts) - counts / 2) / counts.sum()
-    normal = _standard(ranks**0.14 - (1 - ranks) ** 0.14, counts)  # Tukey's lambda, close to the probit
-    plain = _standard(values / np.abs(values).max(), counts)
-    misfit = 1 - np.average(plain * normal, weights=counts) ** 2 / np.average(plain**2, weights=counts)
-    weight = np.clip(P["rank"] * (misfit - 0.05), 0, 1)
-    return _standard(weight * normal + (1 - weight) * _standard(plain, counts), counts)
-
-
-def _standard(values: Floats, counts: Rows) -> Floats:
-    centred = values - np.average(values, weights=counts)
-    spread = np.sqrt(np.average(centred**2, weights=counts))
-    standard: Floats = np.clip(centred / max(spread, 1e-300), -OUTLIER, OUTLIER)
-    return standard
 
 
 class Bends:
@@ -96,7 +58,7 @@ class Smooth:
 
     def __init__(self, points: Floats) -> None:
         self.landmarks = points[sample_rows(np.arange(len(points)), LANDMARKS)]
-        self.reach = P["length"] * max(float(row_squares(points).mean()), NEGLIGIBLE)
+        self.reach = max(float(row_squares(points).mean()), NEGLIGIBLE)
         kernel = self._kernel(self.landmarks)
         self.level = kernel.mean(axis=0)
         axes, variances = principal_axes(self._centred(kernel), SMOOTH_TERMS)
@@ -110,10 +72,12 @@ class Smooth:
 
     def _centred(self, kernel: Floats) -> Floats:
         centred: Floats = kernel - self.level
-        return centred - centred.mean(axis=1, keepdims=True)
+        centred -= centred.mean(axis=1, keepdims=True)
+        return centred
 
     def __call__(self, points: Floats) -> Floats:
-        return self._centred(self._kernel(points)) @ self.axes
+        terms: Floats = self._centred(self._kernel(points)) @ self.axes
+        return terms
 
 
 class TableBasis:
@@ -133,17 +97,14 @@ class TableBasis:
         self.axes = None
         if count > NAMED_COLUMNS:
             axes, variances = principal_axes(scaled, NAMED_COLUMNS)
-            self.axes, self.width = (
-                axes / np.float32(np.sqrt(variances.sum() / len(variances))),
-                len(variances),
-            )
-            self.terms = [Term("slope", self.width, P["lin"] + P["bend"])]
+            self.axes, self.width = axes / np.float32(np.sqrt(variances.mean())), len(variances)
+            self.terms = [Term("slope", self.width, SLOPE_SHARE + BEND_SHARE)]
         else:
             bent = len(self.bends.columns)
-            self.terms = [Term("slope", 1, P["lin"] / count)] * count + [
-                Term("bend", 1, P["bend"] / count)
+            self.terms = [Term("slope", 1, SLOPE_SHARE / count)] * count + [
+                Term("bend", 1, BEND_SHARE / count)
             ] * bent
-        self.terms.append(Term("smooth", self.smooth.axes.shape[1], P["smooth"]))
+        self.terms.append(Term("smooth", self.smooth.axes.shape[1], SMOOTH_SHARE))
 
     def known(self, values: Floats) -> Floats:
         return np.isfinite(values[:, self.scaling.varying]).astype(np.float32)
@@ -152,10 +113,7 @@ class TableBasis:
         """The basis (n, k), whose first `width` columns are coordinates, and the share missing (n,)."""
         scaled, known = self.scaling(values), self.known(values)
         present = known.mean(axis=1)
-        if self.axes is None:
-            direct = [scaled, self.bends(scaled, known)]
-        else:
-            direct = [scaled @ self.axes]
+        direct = [scaled, self.bends(scaled, known)] if self.axes is None else [scaled @ self.axes]
         return np.hstack([*direct, self.smooth(scaled) * present[:, None]]), 1 - present
 
 
@@ -174,12 +132,15 @@ class EmbeddingBasis:
         spread = (sample - self.level).std(axis=0)
         if spread.max() <= NEGLIGIBLE * np.abs(self.level).max():
             return
-        spread = (spread + 0.1 * spread.mean()) ** P["std"]
-        axes, variances = principal_axes((sample - self.level) / spread, EMBEDDING_TERMS)
-        shaped = variances ** P["power"]
+        spread += 0.1 * spread.mean()
+        standard = (sample - self.level) / spread
+        axes, _ = principal_axes(standard, EMBEDDING_TERMS)
+        axes = axes @ _towards_neighbours(standard @ axes)
+        turn, variances = principal_axes(standard @ axes, EMBEDDING_TERMS)
+        axes, shaped = axes @ turn, variances**STEEPNESS
         self.axes = (axes / spread[:, None] * np.sqrt(shaped / variances / shaped.sum())).astype(np.float32)
         self.width = len(variances)
-        bands = [band for band in np.split(shaped / shaped.sum(), [2, 6, 16, 48]) if len(band)]
+        bands = [band for band in np.split(shaped / shaped.sum(), EMBEDDING_BANDS) if len(band)]
         self.terms = [Term("slope", len(band), float(band.sum())) for band in bands]
 
     def __call__(self, values: Floats) -> tuple[Floats, Floats]:
@@ -189,3 +150,18 @@ class EmbeddingBasis:
         missing = ~np.isfinite(basis).all(axis=1)
         basis[missing] = 0
         return basis, missing.astype(np.float32)
+
+
+def _towards_neighbours(points: Floats) -> Floats:
+    """The linear map (d, d) that best moves each point towards the mean of its nearest neighbours.
+
+    It shrinks the directions in which similar pictures differ, which a few picks could not learn anyway.
+    """
+    units = points / np.sqrt(row_squares(points) + NEGLIGIBLE)[:, None]
+    likeness = units @ units.T
+    count = min(NEIGHBOURS, 1 + len(points) // 16)
+    links = likeness * (likeness >= np.partition(likeness, -count)[:, [-count]].clip(0))
+    links += links.T
+    moved = 0.5 * points + links @ points / (links.sum(axis=1, keepdims=True) + NEGLIGIBLE)
+    slopes: Floats = points.T @ moved / row_squares(points.T)[:, None]  # the columns are orthogonal
+    return slopes

@@ -158,7 +158,7 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
 
 
 def track_record(space: Space, evidence: Evidence, juror: int | None = None, last: int = 20) -> TrackRecord:
-    """Replay the last picks of one juror or of all, predicting each from the picks before it and the ratings."""
+    """Replay the last picks of one juror or all, predicting each from earlier picks and any ratings."""
     picks = tuple(evidence.picks)
     check_picks(picks, space.count)
     habits = find_habits(picks)

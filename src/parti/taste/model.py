@@ -111,7 +111,7 @@ def _carry_over(previous: Taste, problem: Problem) -> tuple[Floats, Doubt]:
     new.quirks[:] = lookup(previous.designs, old.quirks, problem.designs)
     count, width = problem.leaning_shape
     leanings = np.tile(previous.variances.leaning * np.eye(width), (count, 1, 1))
-    whims = np.zeros(len(problem.cells))
+    whims: Floats = np.zeros(len(problem.cells))
     if problem.personal and len(previous.jurors) > 1:
         _, was, now = np.intersect1d(previous.jurors, problem.jurors, return_indices=True)
         new.leanings[now], leanings[now] = old.leanings[was], previous.doubt.leanings[was]

@@ -48,7 +48,8 @@ def draw_plan(scaled: Floats, names: Sequence[str], known: Mask, others: Floats)
 def _grid(count: int) -> Floats:
     side = max(int(np.ceil(np.sqrt(count))), 1)
     row, column = np.divmod(np.arange(count), side)
-    return (np.column_stack([column, side - 1 - row]) - (side - 1) / 2) * (2 / side)
+    places: Floats = (np.column_stack([column, side - 1 - row]) - (side - 1) / 2) * (2 / side)
+    return places
 
 
 def _describe(axis: Floats, names: Sequence[str]) -> str:

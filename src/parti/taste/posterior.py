@@ -1,4 +1,4 @@
-"""Laplace's approximation to the posterior, for given variances.
+"""A Gaussian approximation to the posterior, for given variances.
 
 A juror's utility for a design is the sum of four parts:
 
@@ -7,7 +7,7 @@ A juror's utility for a design is the sum of four parts:
     leaning  juror's weights · axes(design)   how this juror differs; these sum to zero over the jury
     whim     one number per juror and design
 
-The mode is exact (Newton's method with conjugate gradients). The covariance is exact among the shared
+The mode is found by Newton's method with conjugate gradients. The covariance is exact among the shared
 weights when no design is judged twice, and otherwise treats the other parts as independent noise.
 """
 
@@ -15,10 +15,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
-from parti.taste.arrays import Floats, Rows, row_squares, sum_by
+from parti.taste.arrays import Floats, Rows, inverse_root, sum_by
 from parti.taste.likelihood import Likelihood
 from parti.taste.space import Features, Space
 
@@ -136,7 +135,8 @@ class Problem:
         """The spread of the posterior around `vector`."""
         prior = self.split(variances)
         curvature = self.likelihood(self.forward(vector) + self.belief, temperatures)[2]
-        leanings, whims = np.zeros((0, 0, 0)), np.zeros(0)
+        leanings: Floats = np.zeros((0, 0, 0))
+        whims: Floats = np.zeros(0)
         if self.personal:
             curvature, whims = self._absorb(curvature, self.cell_of, prior.whims)
             centred = self.axes - self._round_means(curvature, self.axes)[self.likelihood.round_of]
@@ -153,8 +153,7 @@ class Problem:
         information = (weighted.T @ weighted).astype(float)
         information[np.diag_indices_from(information)] *= 1 + 1e-5  # more than single precision can lose
         information += np.diag(1 / prior.shared) - means.T @ means
-        upper, _ = lapack.dpotrf(information.T, overwrite_a=True)
-        return Doubt(lapack.dtrtri(upper, overwrite_c=True)[0], quirks, leanings, whims)
+        return Doubt(inverse_root(information), quirks, leanings, whims)
 
     def _round_means(self, curvature: Floats, values: Floats, row_of: Rows | None = None) -> Floats:
         slots = len(curvature)
@@ -219,7 +218,7 @@ class Problem:
         solution, residual = np.zeros_like(target), target.copy()
         direction = precondition(residual)
         size = residual @ direction
-        enough = max(1e-3 * size, floor / 10)
+        enough = max(1e-3 * float(size), floor / 10)
         for _ in range(100):
             if size <= enough:
                 break

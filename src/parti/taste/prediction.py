@@ -82,14 +82,15 @@ class Taste:
 
     def place_of(self, juror: int | None) -> int | None:
         """Where the juror's own parts are kept, if they have any."""
-        places = np.flatnonzero(self.jurors == juror) if len(self.jurors) > 1 else ()
-        return int(places[0]) if len(places) else None
+        places = np.flatnonzero(self.jurors == juror)
+        return int(places[0]) if len(places) and len(self.jurors) > 1 else None
 
     def weights(self, juror: int | None = None) -> Floats:
         """The weight of each basis function of the space."""
         if (place := self.place_of(juror)) is None:
             return self.parts.shared[:-1]
-        return self.parts.shared[:-1] + self.space.personal_axes @ self.parts.leanings[place]
+        own: Floats = self.parts.shared[:-1] + self.space.personal_axes @ self.parts.leanings[place]
+        return own
 
     def _means(self, features: Features, rows: Rows, juror: int | None) -> Floats:
         means: Floats = (

@@ -9,14 +9,15 @@ import numpy as np
 
 from parti.errors import PartiError
 from parti.taste.arrays import Floats, Rows, principal_axes, row_squares, sample_rows
-from parti.taste.bases import FITTED_ROWS, EmbeddingBasis, Scaling, TableBasis
+from parti.taste.bases import FITTED_ROWS, EmbeddingBasis, TableBasis
 from parti.taste.plan import Plan, draw_plan
+from parti.taste.scaling import Scaling
 
 Kind = Literal["parameters", "measures", "embedding"]
 
 CHUNK = 4096  # designs transformed at a time, to bound memory
 PERSONAL_TERMS = 40
-BLOCK_SHARES = {"parameters": 1.0, "measures": 1.0, "embedding": 2.0}
+BLOCK_SHARES = {"parameters": 1.0, "measures": 1.0, "embedding": 3.0}
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,11 @@ class Space:
         self.block_of = np.array([index for index, _ in self.terms], np.intp)[self.term_of]
 
         raw = self._transform(count, [block.values for block in self.blocks], prior)
-        basis = raw.basis
-        self._level = (basis.sum(axis=0, dtype=float) / max(count, 1)).astype(np.float32)
-        basis -= self._level
+        self._level = (raw.basis.sum(axis=0, dtype=float) / max(count, 1)).astype(np.float32)
+        raw.basis[:] -= self._level
+        self.present = 1 - raw.missing.sum(axis=0, dtype=float) / max(count, 1)  # for each block
         self._prior_level = float(raw.prior.sum()) / max(count, 1)
-        self.features = Features(basis, raw.missing, raw.prior - self._prior_level)
+        self.features = Features(raw.basis, raw.missing, raw.prior - self._prior_level)
         self.sample = sample_rows(np.arange(count), FITTED_ROWS)
 
     def _transform(self, count: int, values: Sequence[Floats], prior: Floats | None) -> Features:
@@ -103,19 +104,17 @@ class Space:
     def moments(self) -> Floats:
         """The covariance (k, k) of the basis functions over the study."""
         basis = self.features.basis[self.sample]
-        return (basis.T @ basis).astype(float) / max(len(basis), 1)
+        moments: Floats = (basis.T @ basis).astype(float) / max(len(basis), 1)
+        return moments
 
     @cached_property
     def shares(self) -> Floats:
         """Variances (k,) for the basis functions' weights that give a taste of unit variance."""
-        present = 1 - self.features.missing.mean(axis=0) if self.count else np.zeros(0)
-        blocks = np.array([BLOCK_SHARES[block.kind] for block in self.blocks]) * present
-        terms = np.array([term.share for _, term in self.terms])
+        blocks = np.array([BLOCK_SHARES[block.kind] for block in self.blocks]) * self.present
         owner = np.array([index for index, _ in self.terms], np.intp)
-        terms = (
-            terms / np.bincount(owner, terms)[owner] * blocks[owner] / blocks.sum() if self.terms else terms
-        )
-        spread = np.bincount(self.term_of, np.diag(self.moments)) / np.maximum(present[owner], 1e-9)
+        terms = np.array([term.share for _, term in self.terms])
+        terms *= (blocks / blocks.sum() / np.bincount(owner, terms))[owner]
+        spread = np.bincount(self.term_of, np.diag(self.moments)) / self.present[owner]
         shares: Floats = (terms / np.maximum(spread, 0.02))[self.term_of]
         return shares
 
@@ -141,7 +140,7 @@ class Space:
 
     @cached_property
     def coordinates(self) -> Floats:
-        """Every design (n, d), placed so that distance means unlike. Blocks count alike; total variance is 1."""
+        """Every design (n, d), placed so that distance means unlike. The blocks share a variance of 1."""
         return self._coordinates(self.features)
 
     def embed_new(self, blocks: Sequence[Block]) -> Floats:
@@ -149,7 +148,7 @@ class Space:
         return self._coordinates(self.features_of(blocks))
 
     def neighbours(self, row: int, count: int) -> list[int]:
-        """The designs most like this one, nearest first. None if nothing is known of it."""
+        """The designs most like this one, nearest first; none if it has no features."""
         present = 1 - self.features.missing
         if not present[row].any():
             return []
@@ -190,7 +189,7 @@ def _check(block: Block, count: int) -> None:
     shape = np.shape(block.values)
     if len(shape) != 2 or shape[0] != count or (block.kind != "embedding" and shape[1] != len(block.columns)):
         raise PartiError(
-            f"The {block.kind} have shape {shape}, for {count} designs and {len(block.columns)} named columns."
+            f"The {block.kind} have shape {shape}, for {count} designs and {len(block.columns)} columns."
         )
 
 

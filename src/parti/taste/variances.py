@@ -13,19 +13,17 @@ from parti.taste.space import Space
 
 QUIRK, LEANING, WHIM = -3, -2, -1  # their places after the terms of the space
 LARGEST = 7.0  # picks that never err would otherwise drive the logarithms up without end
-H = dict(
-    feat=2.8,
-    quirk=1.4,
-    lean=0.7,
-    whim=0.3,
-    all=0.7,
-    block=1.0,
-    family=0.7,
-    term=1.0,
-    own=1.0,
-    prior=0.5,
-    feats=0.5,
-)
+
+# Variances of utility expected before any evidence.
+FEATURES_VARIANCE = 2.6
+QUIRK_VARIANCE = 1.5
+FEATURELESS_VARIANCE = 2.0  # of a quirk that is all there is
+LEANING_VARIANCE = 0.7
+WHIM_VARIANCE = 0.3
+PRIOR_WEIGHT_VARIANCE = 0.5
+
+# Variances of their logarithms, shared at each level.
+ALL_DOUBT, FEATURES_DOUBT, BLOCK_DOUBT, FAMILY_DOUBT, TERM_DOUBT = 0.5, 0.25, 1.0, 0.5, 1.0
 
 
 class Variances:
@@ -35,15 +33,13 @@ class Variances:
         self.space = space
         self.logs = np.zeros(len(space.terms) + 3) if logs is None else logs
         ratios = np.exp(self.logs)
-        weights = H["feat"] * space.shares * ratios[space.term_of]
-        self.shared = np.append(weights, H["prior"])
+        weights = FEATURES_VARIANCE * space.shares * ratios[space.term_of]
+        self.shared = np.append(weights, PRIOR_WEIGHT_VARIANCE)
         self.blocks = sum_by(space.block_of, weights * np.diag(space.moments), len(space.blocks))
-        self.blocks /= (
-            np.maximum(1 - space.features.missing[space.sample].mean(axis=0), 0.05) if space.terms else 1
-        )
-        self.quirk = float(ratios[QUIRK]) * (H["quirk"] if space.terms else 2.0)
-        self.leaning = float(ratios[LEANING]) * H["lean"]
-        self.whim = float(ratios[WHIM]) * H["whim"]
+        self.blocks /= np.maximum(space.present, 0.05)
+        self.quirk = float(ratios[QUIRK]) * (QUIRK_VARIANCE if space.terms else FEATURELESS_VARIANCE)
+        self.leaning = float(ratios[LEANING]) * LEANING_VARIANCE
+        self.whim = float(ratios[WHIM]) * WHIM_VARIANCE
 
     def quirks(self, missing: Floats) -> Floats:
         """The variance of each design's quirk, which also stands in for the features that it lacks."""
@@ -95,8 +91,7 @@ def _covariance(space: Space) -> Floats:
     blocks = np.array([index for index, _ in space.terms])
     families = np.array([term.family for _, term in space.terms])
     same_block = blocks[:, None] == blocks
-    covariance = H["all"] ** 2 + np.diag([H["term"] ** 2] * len(blocks) + [H["own"] ** 2, 1.0, 1.0])
-    covariance[:QUIRK, :QUIRK] += H["feats"] ** 2 + same_block * (
-        H["block"] ** 2 + H["family"] ** 2 * (families[:, None] == families)
-    )
+    covariance: Floats = ALL_DOUBT + TERM_DOUBT * np.eye(len(blocks) + 3)
+    within = BLOCK_DOUBT + FAMILY_DOUBT * (families[:, None] == families)
+    covariance[:QUIRK, :QUIRK] += FEATURES_DOUBT + same_block * within
     return covariance

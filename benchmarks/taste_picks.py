@@ -1,0 +1,68 @@
+"""How many simulated picks rank the designs never shown as well as the paper's 65 do."""
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from benchmarks.common import show
+from benchmarks.taste_data import belief_from_other_set, rated, simulated_pick
+from parti.taste import paper
+from parti.taste.ballots import balanced_ballots, next_ballot
+from parti.taste.evidence import Evidence
+from parti.taste.model import learn
+from parti.taste.space import Space
+
+SEEDS = range(1000, 1020)
+POOL, SIZE, SHOWINGS = 130, 6, 3
+COUNTS = (16, 32, 65)
+
+
+def chosen_picks(space, utility, pool, rng):
+    allowed = np.isin(np.arange(space.count), pool)
+    picks, taste = [], None
+    for _ in range(max(COUNTS)):
+        taste = learn(space, Evidence(picks), previous=taste)
+        picks.append(simulated_pick(utility, next_ballot(taste, SIZE, rng, allowed=allowed), rng))
+    return picks
+
+
+def trial(blocks, spaces, utility, seed):
+    """Each method's rank correlation on the designs outside the pool, by method and number of picks."""
+    rng = np.random.default_rng(seed)
+    pool, unseen = np.split(rng.permutation(len(utility)), [POOL])
+    random = [
+        simulated_pick(utility, pool[shown], rng) for shown in balanced_ballots(POOL, SIZE, SHOWINGS, rng)
+    ]
+    wins = paper.win_scores(len(utility), [(pick.juror, pick.shown, pick.picked) for pick in random])
+    inputs = np.hstack([block.values for block in blocks])
+    scores = {("paper", 65): paper.predict(inputs, wins, "liking", seed)[0]}
+    for label, space in spaces.items():
+        for ballots, picks in [("random", random), ("chosen", chosen_picks(space, utility, pool, rng))]:
+            for count in COUNTS:
+                scores[f"{ballots} ballots{label}", count] = learn(space, Evidence(picks[:count])).scores()
+    return {key: spearmanr(score[unseen], utility[unseen]).statistic for key, score in scores.items()}
+
+
+def main():
+    for name in ("lomas-forms", "chicago-streets", "oasis-beauty"):
+        blocks, human = rated(name)
+        utility = 2 * (human - human.mean()) / human.std()
+        spaces = {"": Space(len(human), blocks)}
+        if name != "lomas-forms":
+            spaces[", belief from the other set"] = Space(len(human), blocks, belief_from_other_set(name))
+        trials = [trial(blocks, spaces, utility, seed) for seed in SEEDS]
+        cells = {}
+        for method, count in trials[0]:
+            values = [each[method, count] for each in trials]
+            error = np.std(values, ddof=1) / np.sqrt(len(values))
+            cells.setdefault(method, dict.fromkeys(COUNTS, ""))[count] = (
+                f"{np.mean(values):.3f} ± {error:.3f}"
+            )
+        show(
+            f"{name}: Spearman on designs never shown, with its standard error",
+            ["Method", *(f"{count} picks" for count in COUNTS)],
+            [[method, *row.values()] for method, row in cells.items()],
+        )
+
+
+if __name__ == "__main__":
+    main()
