@@ -117,7 +117,7 @@ def test_a_zip_or_table_cannot_reach_outside(study, tmp_path, picture):
         )
     (tmp_path / "local.csv").write_text("name,in:x,img,threeD\nd,4,secret.txt,secret.txt\n")
     problems = parti.add(study, [tmp_path / "evil.zip", tmp_path / "local.csv"]).problems
-    assert "outside the zip" in str(problems[0])
+    assert "leads outside" in str(problems[0])
     assert [len(design.stored) for design in study.designs.all()] == [1, 0, 0, 0]
     parti.export(study, tmp_path / "out")
     assert not list(tmp_path.parent.rglob("escaped.png")) and not list(tmp_path.parent.glob("x.png"))

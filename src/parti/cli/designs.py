@@ -1,7 +1,7 @@
 """Commands that put designs into a study and take them out."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
@@ -18,9 +18,6 @@ from parti.cli.output import (
     study_argument,
 )
 
-if TYPE_CHECKING:
-    from parti.workflows.adding.folders import Subfolders
-
 
 @click.command()
 @study_argument
@@ -32,10 +29,15 @@ if TYPE_CHECKING:
     show_default=True,
     help="Whether each subfolder is one design with several pictures, or only holds files.",
 )
-def add(study: Path, paths: tuple[Path, ...], subfolders: "Subfolders") -> None:
+@click.option(
+    "--unit", type=click.Choice(["m", "cm", "mm", "ft", "in"]), help="Of 3D models, if guessed wrongly."
+)
+@click.option("--up", type=click.Choice(["x", "y", "z", "-x", "-y", "-z"]), help="Their up axis, likewise.")
+@click.option("--keep-surroundings", is_flag=True, help="Keep the terrain and planting of 3D models.")
+def add(study: Path, paths: tuple[Path, ...], **options: Any) -> None:
     """Add pictures, PDFs, 3D models, folders, zips or tables of designs."""
     with parti.Study(study, create=True) as opened:
-        report_added(parti.add(opened, paths, subfolders=subfolders))
+        report_added(parti.add(opened, paths, **options))
 
 
 @click.command("list")

@@ -46,7 +46,7 @@ def unpack(path: Path, folder: Path) -> list[PartiError]:
             raise PartiError(f"{path.name}: there is not enough room on the disk to unpack it.")
         for member, name in zip(members, _names(members, path), strict=True):
             try:
-                with archive.open(member) as source, _target(folder, name).open("xb") as target:
+                with archive.open(member) as source, place_inside(folder, name).open("xb") as target:
                     shutil.copyfileobj(source, target)
             except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
                 cause = "it is locked by a password" if member.flag_bits & 1 else str(error)
@@ -64,10 +64,11 @@ def _names(members: list[zipfile.ZipInfo], path: Path) -> list[str]:
     return names
 
 
-def _target(folder: Path, name: str) -> Path:
+def place_inside(folder: Path, name: str) -> Path:
+    """A free, safe place in `folder` for a file that came with this relative path."""
     inner = PureWindowsPath(name)  # takes both kinds of slash
-    if inner.anchor or ".." in inner.parts:
-        raise ValueError("its path leads outside the zip")
+    if not inner.parts or inner.anchor or ".." in inner.parts:
+        raise ValueError("its path leads outside its folder")
     target = first = folder.joinpath(*(sanitize_filename(part, "_") or "_" for part in inner.parts))
     target.parent.mkdir(parents=True, exist_ok=True)
     copy = 1

@@ -237,9 +237,7 @@ def _assemble(name: str, headings: list[str], body: Iterator[Row], separator: st
 
 def _holds_units(row: list[str], below: list[str]) -> bool:
     filled = [(cell, value) for cell, value in zip(row, below, strict=True) if not numbers.is_blank(cell)]
-    return bool(filled) and all(
-        _UNIT.fullmatch(cell) and numbers.quantity(value, ".") for cell, value in filled
-    )
+    return all(_UNIT.fullmatch(cell) and numbers.quantity(value, ".") for cell, value in filled)
 
 
 def _rejoin_brackets(cells: list[str], separator: str) -> list[str]:

@@ -32,6 +32,11 @@ class Designs:
         """A number that grows whenever a design or its measures change, in any process."""
         return int(self._database.column("SELECT number FROM revision")[0])
 
+    @property
+    def count(self) -> int:
+        """How many designs there are."""
+        return int(self._database.column("SELECT count(*) FROM designs")[0])
+
     def all(self) -> Sequence[Design]:
         """Every design. The same list object is returned until something changes."""
         revision = self.revision

@@ -26,6 +26,15 @@ class Votes:
             juror,
         )
 
+    @property
+    def revision(self) -> str:
+        """Changes whenever a vote does, in any process."""
+        ballots = "SELECT count(*), total(id), max(answered_at) FROM ballots WHERE picked IS NOT NULL"
+        others = (
+            "SELECT (SELECT max(rowid) FROM ratings), (SELECT count(*) FROM rounds), count(*) FROM recusals"
+        )
+        return str(self._database.rows(ballots) + self._database.rows(others))
+
     def unanswered(self, juror: str) -> list[Ballot]:
         """The ballots that were put to a juror and still wait."""
         return self._ballots("juror = ? AND picked IS NULL", juror)

@@ -26,6 +26,18 @@ class Column:
     words: tuple[str, ...] = ()  # commonest first
     word_of: NDArray[np.intp] | None = None  # a place in `words`, or -1
 
+    @property
+    def varies(self) -> bool:
+        """Whether any two designs differ in it."""
+        values = self.on_one_axis()[0]
+        return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
+
+    def on_one_axis(self) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+        """For plotting: the numbers or, if most values are words, their places among the words returned."""
+        if self.word_of is None or (self.word_of >= 0).sum() < np.isfinite(self.numbers).sum():
+            return self.numbers, ()
+        return np.where(self.word_of >= 0, self.word_of, np.nan), self.words
+
 
 def columns_of(rows: Sequence[Mapping[str, Value]], kind: Kind) -> list[Column]:
     """A column for each name that any row has, in the order they first appear."""

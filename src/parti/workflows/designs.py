@@ -10,6 +10,7 @@ from parti.errors import PartiError
 from parti.study.generator import Parameters, Value
 from parti.study.records import Design, Mark, Origin
 from parti.study.store import Study, stored_suffix
+from parti.workflows.frames import export_frame, is_frame
 from parti.workflows.generators import GENERATORS, generator_named
 
 
@@ -49,6 +50,8 @@ def download_suffixes(design: Design) -> list[str]:
     suffixes = [stored_suffix(stored) for stored in design.files] + ([".glb"] if design.model else [])
     if design.origin.generator in GENERATORS:
         suffixes += generator_named(design.origin.generator).export_suffixes
+    elif is_frame(design):
+        suffixes += generator_named("frames").export_suffixes
     return list(dict.fromkeys(suffixes))
 
 
@@ -60,6 +63,8 @@ def download(study: Study, design: Design, suffix: str) -> bytes:
     for stored in [*design.files, *filter(None, [design.model])]:
         if stored_suffix(stored) == suffix:
             return study.path(stored).read_bytes()
+    if is_frame(design):
+        return export_frame(study, design, suffix)
     origin = design.origin
     return generator_named(origin.generator).export(design.parameters, origin.seed, origin.setting, suffix)
 

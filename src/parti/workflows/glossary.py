@@ -2,16 +2,15 @@
 
 from parti.study.generator import Measure
 from parti.study.store import Study
-from parti.workflows.features import features_of
+from parti.workflows.features import Features
 from parti.workflows.generators import GENERATORS, generator_named
 
 
-def glossary(study: Study) -> dict[tuple[str, str], Measure]:
+def glossary(study: Study, features: Features) -> dict[tuple[str, str], Measure]:
     """By kind ("parameters" or "measures") and name. The user's own columns have a unit at most."""
     from parti.images import phr2, quick
     from parti.workflows.buildings import MEASURES as BUILDING_MEASURES
 
-    features = features_of(study)
     known = {("measures", m.name): m for m in (*BUILDING_MEASURES, *phr2.MEASURES, *quick.MEASURES)}
     used = {design.origin.generator for design in features.designs}
     # A user's own frames have no generator, but they do have its measures.

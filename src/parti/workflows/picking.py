@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parti.errors import PartiError
-from parti.study.records import LIKING, Ballot
+from parti.study.generator import Value
+from parti.study.records import LIKING, Ballot, Design
 from parti.study.store import Study, content_digest
 from parti.taste import ballots as choosing
 from parti.workflows import rounds
@@ -17,6 +18,7 @@ from parti.workflows.learning import learned
 from parti.workflows.rounds import check_size
 
 Mode = Literal["learn", "favourite"]
+_VALUES_ON_A_CARD = 12
 
 
 def next_ballot(
@@ -76,7 +78,7 @@ def eligible(study: Study, features: Features, juror: str) -> NDArray[np.bool_]:
 def answer(study: Study, juror: str, ballot_id: int, picked: Sequence[int]) -> None:
     """Record the ids that a juror picked, or none for no preference. It is on disk when this returns."""
     with study.transaction():
-        ballot = _own_ballot(study, juror, ballot_id)
+        ballot = own_ballot(study, juror, ballot_id)
         picked = tuple(dict.fromkeys(picked))
         if not set(picked) <= set(ballot.shown):
             raise PartiError("That design is not on this ballot.")
@@ -114,7 +116,15 @@ def stand_aside(study: Study, juror: str, design_id: int, aside: bool = True) ->
                 study.votes.withdraw(ballot.id)
 
 
-def _own_ballot(study: Study, juror: str, ballot_id: int) -> Ballot:
+def card_values(design: Design) -> list[tuple[str, Value]]:
+    """What a ballot shows of a design that has no picture."""
+    return (
+        [] if design.pictures else [*design.parameters.items(), *design.measures.items()][:_VALUES_ON_A_CARD]
+    )
+
+
+def own_ballot(study: Study, juror: str, ballot_id: int) -> Ballot:
+    """A ballot that was put to this juror."""
     ballot = study.votes.ballot(ballot_id)
     if ballot is None or ballot.juror != study.jury.juror(juror):
         raise PartiError("This ballot is no longer open.")

@@ -14,17 +14,27 @@ from parti.formats.tables import TABLE_SUFFIXES, Table
 from parti.study.store import Study, is_study
 from parti.workflows.adding import design_tables, folders
 from parti.workflows.adding.design_tables import Neighbours, some
-from parti.workflows.adding.entries import Entry, read_entry
+from parti.workflows.adding.entries import Entry, ModelReading, read_entry
 from parti.workflows.adding.folders import Folder, Scanner, Subfolders
 from parti.workflows.drafts import Added, Prepared, store
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
-def add(study: Study, paths: Paths, *, subfolders: Subfolders = "auto", bounds: Path | None = None) -> Added:
+def add(
+    study: Study,
+    paths: Paths,
+    *,
+    subfolders: Subfolders = "auto",
+    unit: str | None = None,
+    up: str | None = None,
+    keep_surroundings: bool = False,
+    bounds: Path | None = None,
+) -> Added:
     """Add pictures, PDF boards, 3D models, folders, zips and tables of designs.
 
     `subfolders` says whether each subfolder is one design ("entries") or just holds files ("flat").
+    `unit`, `up` and `keep_surroundings` override what is assumed of 3D models.
     With `bounds`, tables may name only files inside that folder. Bad files are returned as problems.
     """
     given = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
@@ -37,7 +47,7 @@ def add(study: Study, paths: Paths, *, subfolders: Subfolders = "auto", bounds: 
         if not any(entry.paths for entry in entries):  # nothing to read, so threads would only cost
             rows = track((Prepared(entry.draft) for entry in entries), "Adding designs", len(entries))
             return store(study, rows, added)
-        read = partial(read_entry, study, study.designs.recipes())
+        read = partial(read_entry, study, study.designs.recipes(), ModelReading(unit, up, keep_surroundings))
         return store(study, parallel_map(read, entries, "Adding designs"), added)
 
 

@@ -74,7 +74,7 @@ class Neighbours:
 
 def table_entries(study: Study, table: Table, neighbours: Neighbours) -> list[Entry]:
     """One entry a row. A row whose picture or model is not found stays, and the user is told."""
-    if not follows_convention(table) and _holds_votes(table):
+    if holds_votes(table):
         raise PartiError(f"{table.name} holds picks or ratings, not designs. Import it with `parti picks`.")
     picture_columns = table.find(_PICTURE) or table.find(_PLAIN_PICTURE)
     model_columns = table.find(_MODEL)
@@ -123,7 +123,10 @@ def some(items: Iterable[object]) -> str:
     return ", ".join(listed[:_NUMBERS_IN_MESSAGE]) + (", ..." if len(listed) > _NUMBERS_IN_MESSAGE else "")
 
 
-def _holds_votes(table: Table) -> bool:
+def holds_votes(table: Table) -> bool:
+    """Whether the headings are those of picks or ratings."""
+    if follows_convention(table):
+        return False
     known = len(table.find("juror|criterion|name|rating|")) == len(table.headings)
     return len(table.find("shown|picked")) == 2 or (known and bool(table.find("rating")))
 

@@ -75,10 +75,10 @@ def _draw(
     view: NDArray[np.int_],
     ranking: Standing,
     rows: NDArray[np.intp],
-    places: NDArray[np.float64],
+    places: Floats,
     axes: tuple[str, ...],
 ) -> Drawing:
-    def path(starts: NDArray[np.float64], ends: NDArray[np.float64]) -> str:
+    def path(starts: Floats, ends: Floats) -> str:
         pairs = np.hstack([view[0] + starts @ view[1:], view[0] + ends @ view[1:]])
         return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*pair) for pair in pairs)
 

@@ -12,11 +12,10 @@ from parti.workflows import rounds
 from parti.workflows.designs import file_name
 from parti.workflows.features import features_of
 from parti.workflows.pages import embedded_pictures, fill
-from parti.workflows.picking import eligible
+from parti.workflows.picking import card_values, eligible
 
 MAX_BALLOTS = 500
 _FEW_PICTURES = 150  # up to here they can be large and the file still small enough to send
-_VALUES_ON_A_CARD = 12
 
 
 def ballots_page(
@@ -42,9 +41,7 @@ def ballots_page(
     cards = {
         codes[design.id]: {
             "pictures": [pictures[picture] for picture in design.pictures if picture in pictures],
-            "values": []
-            if design.pictures
-            else list((design.parameters | design.measures).items())[:_VALUES_ON_A_CARD],
+            "values": card_values(design),
         }
         for design in designs
     }

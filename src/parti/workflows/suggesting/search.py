@@ -93,7 +93,7 @@ def propose(
     if not model.votes.jurors and not like:
         notes.warning("There are no picks or ratings for %s yet, so these are only varied.", criterion)
     bounds = [parse_limit(text, [*source.parameter_names, *source.measure_names]) for text in limits]
-    number = model.votes.number_of(juror and study.jury.juror(juror))
+    number = model.votes.number_of(study.jury.juror(juror) if juror else None)
     rng = np.random.default_rng([seed, len(features.designs)])
     pool = Pool(source, model, number, bounds, _fixed(source, family, bounds), family, rng)
     brood = 100 + 5 * count

@@ -1,0 +1,49 @@
+// Background jobs, as cards in the corner.
+import { post, save } from "./api.js";
+import { button, counted, fill, h } from "./dom.js";
+import { events, isActive, store } from "./store.js";
+
+const cards = new Map();
+let newestAtLoad;
+
+function outcome({ state, title, result }) {
+  if (state !== "done") return `${title} ${state}`;
+  if (result?.added === undefined) return `${title}: done`;
+  return `Added ${counted(result.added, "design")}${result.repeated ? `; ${result.repeated} already there` : ""}`;
+}
+
+function running(job) {
+  const [step, bar] = [h("span"), h("progress")];
+  const element = h(".notice", h(".row", step, button("Stop", () => post(`jobs/${job.id}/stop`), ".plain")), bar);
+  return { element, step, bar };
+}
+
+function finish(job, card) {
+  card.finished = true;
+  if (job.result?.download) save(job.result.download);
+  if (job.quiet && !job.problems.length) return card.element.remove();
+  card.element.classList.toggle("bad", job.problems.length > 0);
+  const lines = [...job.problems, ...job.notes];
+  fill(card.element, h(".row", h("b", outcome(job)), button("Close", () => card.element.remove(), ".plain")),
+    lines.length > 0 && h("ul", lines.map((line) => h("li", line))));
+  if (!lines.length) setTimeout(() => card.element.remove(), 3000);
+}
+
+events.addEventListener("state", () => {
+  const { jobs } = store.state;
+  newestAtLoad ??= jobs.at(-1)?.id ?? 0;
+  for (const job of jobs) {
+    const isOldNews = job.id <= newestAtLoad && !isActive(job) && !(job.quiet && job.problems.length && job.id === newestAtLoad);
+    const isIdleUpkeep = job.quiet && !job.total && !job.problems.length;
+    if (!cards.has(job.id)) {
+      if (isOldNews || isIdleUpkeep) continue;
+      cards.set(job.id, running(job));
+      document.getElementById("notices").append(cards.get(job.id).element);
+    }
+    const card = cards.get(job.id);
+    if (isActive(job)) {
+      card.step.textContent = job.total ? `${job.step}: ${job.done} of ${job.total}` : `${job.title}…`;
+      if (job.total) card.bar.value = job.done / job.total;
+    } else if (!card.finished) finish(job, card);
+  }
+});
