@@ -5,6 +5,7 @@ import csv
 import numpy as np
 
 from benchmarks.common import DATA
+from benchmarks.images_data import LIKING_SETS, load
 from parti.taste.evidence import Pick, Rating
 from parti.taste.space import Block
 
@@ -57,4 +58,31 @@ def votes():
 
 
 def picture_blocks(name):
-    return []
+    """What a study of these pictures holds: the quick measures and the embedding."""
+    pictures = load(name)
+    measures = np.array([list(each.values()) for each in pictures.measures])
+    return [
+        Block("measures", tuple(pictures.measures[0]), measures),
+        Block("embedding", (), pictures.embeddings),
+    ]
+
+
+def rated(name):
+    """A set's features and its human scores."""
+    rows = table(name)
+    scores = np.array([float(row["mean"]) for row in rows])
+    if name != "lomas-forms":
+        return picture_blocks(name), scores
+    columns = tuple(rows[0])[-12:]
+    return [
+        Block("parameters", columns, np.array([[float(row[c]) for c in columns] for row in rows]))
+    ], scores
+
+
+def belief_from_other_set(name):
+    """Liking predicted by ridge regression on the embeddings of the one other set that was rated for it."""
+    (other,) = (load(each) for each in LIKING_SETS if each != name)
+    level, spread = other.embeddings.mean(axis=0), other.embeddings.std(axis=0)
+    known, new = ((pictures.embeddings - level) / spread for pictures in (other, load(name)))
+    gram = known @ known.T + known.shape[1] * np.eye(len(known))
+    return new @ known.T @ np.linalg.solve(gram, other.ratings - other.ratings.mean())

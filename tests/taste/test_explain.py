@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parti.taste.evidence import Evidence, Pick
+from parti.taste.evidence import Evidence, Pick, Rating
 from parti.taste.explain import explain, track_record, verdict
 from parti.taste.model import learn
 from parti.taste.space import Block, Space
@@ -65,4 +65,10 @@ def test_agreement_follows_the_jurors(simulation, features):
         explain(learn(space, Evidence(simulation.picks(a, 150) + simulation.picks(other, 150, 1)))).agreement
         for other in (a, b, -a)
     )
-    assert alike > 0.8 and abs(unrelated) < 0.5 and opposed < -0.4
+    assert alike > 0.8 and abs(unrelated - np.corrcoef(a, b)[0, 1]) < 0.25 and opposed < -0.4
+
+
+def test_ratings_alone_can_settle_a_taste(simulation):
+    evidence = Evidence(ratings=[Rating(0, row, value) for row, value in enumerate(simulation.a)])
+    explanation = explain(learn(simulation.space, evidence))
+    assert verdict(track_record(simulation.space, evidence), explanation) == "settled"

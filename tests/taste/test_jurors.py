@@ -5,6 +5,7 @@ from parti.taste.evidence import Evidence, Pick
 from parti.taste.explain import explain, track_record
 from parti.taste.jurors import find_habits
 from parti.taste.model import learn
+from parti.taste.picks import Picks
 
 
 def test_each_juror_has_their_own_taste_and_a_stranger_the_jurys(simulation, correlation):
@@ -68,4 +69,4 @@ def test_attentive_jurors_are_seldom_suspected(simulation):
     picks = [
         pick for juror in range(300) for pick in simulation.picks(simulation.a, 12, juror, 2 + juror % 5)
     ]
-    assert len(find_habits(picks)) <= 2
+    assert len(find_habits(Picks(picks, 200))) <= 2

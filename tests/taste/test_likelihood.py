@@ -7,13 +7,16 @@ from scipy.optimize import approx_fprime
 
 from parti.taste.evidence import Pick, Rating
 from parti.taste.likelihood import Likelihood, choice_slots, rating_slots
+from parti.taste.picks import Picks
 from parti.taste.posterior import Problem
 from parti.taste.space import Space
 from parti.taste.variances import Variances
 
 
 def likelihood_of(picks, ratings=(), count=200):
-    return Likelihood(choice_slots(picks, np.ones(len(picks))), rating_slots(ratings, count, {}))
+    return Likelihood(
+        choice_slots(Picks(picks, count), np.ones(len(picks))), rating_slots(ratings, count, {})
+    )
 
 
 def cold(likelihood):

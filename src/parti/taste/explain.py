@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import comb
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from parti.taste.arrays import Floats, row_squares, sample_rows
 from parti.taste.bases import TableBasis
 from parti.taste.evidence import Evidence
 from parti.taste.jurors import find_habits
-from parti.taste.likelihood import check_picks
 from parti.taste.model import Taste, learn, listing_winners
+from parti.taste.picks import Picks
 from parti.taste.space import Space
 
 Shape = Literal["more", "less", "peaks in the middle", "dips in the middle"]
@@ -19,9 +20,10 @@ Verdict = Literal["too early", "learned nothing", "learning", "settled"]
 
 MAX_DRIVERS = 6
 WEAKEST_DRIVER = 0.12
-SURE_SLOPE, SURE_BEND = 2.5, 3.0  # posterior standard deviations from no effect
+FALSE_DRIVERS = 0.05  # the chance allowed, over all columns, that a driver has the wrong sign
 FEWEST_TRIED = 8
-SETTLED_SHARE = 0.75
+FEWEST_RATINGS = 10
+LEARNING_SHARE, SETTLED_SHARE = 0.6, 0.8  # of `Explanation.known`; random picks stay near 0.3
 PATIENCE = 20  # predictions tried before it is said that nothing was learned
 COMPARED_DESIGNS = 400
 COMPARED_JURORS = 30
@@ -44,7 +46,8 @@ class Explanation:
     agreement: float | None  # the correlation expected between two jurors' tastes
     first_pickers: tuple[int, ...]  # jurors whose picks follow a position, and were discounted
     known: float  # of the variance that more evidence could reveal, the share found so far
-    prior_weight: float
+    prior_weight: float  # score per standard deviation of the starting belief
+    ratings: int
 
 
 class TrackRecord(NamedTuple):
@@ -68,7 +71,10 @@ def explain(taste: Taste, juror: int | None = None) -> Explanation:
     )
     drivers = _drivers(taste, juror, found) if len(taste.designs) and found else ()
     shares = _shares(taste, juror, belief.mean) if found else {}
-    return Explanation(drivers, shares, _agreement(taste), tuple(taste.habits), known, taste.prior_weight)
+    ratings = sum(juror in (None, rating.juror) for rating in taste.evidence.ratings)
+    return Explanation(
+        drivers, shares, _agreement(taste), tuple(taste.habits), known, taste.prior_weight, ratings
+    )
 
 
 def _shares(taste: Taste, juror: int | None, scores: Floats) -> dict[str, float]:
@@ -122,7 +128,7 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
     table -= table.mean(axis=0)
     table /= np.maximum(np.linalg.norm(table, axis=0), 1e-9)
     belief = taste.belief(space.sample, juror)
-    sure = np.where([bent for _, bent in labels], SURE_BEND, SURE_SLOPE)
+    sure = NormalDist().inv_cdf(1 - FALSE_DRIVERS / 2 / len(labels))
     scores = belief.mean - belief.mean.mean()
 
     chosen: list[int] = []
@@ -160,16 +166,14 @@ def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...
 def track_record(space: Space, evidence: Evidence, juror: int | None = None, last: int = 20) -> TrackRecord:
     """Replay the last picks of one juror or all, predicting each from earlier picks and any ratings."""
     picks = tuple(evidence.picks)
-    check_picks(picks, space.count)
-    habits = find_habits(picks)
+    flat = Picks(picks, space.count)
+    habits = find_habits(flat)
     # A juror who picks by position would hide the record of the others.
     skipped = habits.keys() - listing_winners(space, evidence, habits) - {juror}
     decided = [
         index
         for index, pick in enumerate(picks)
-        if juror in (None, pick.juror)
-        and pick.juror not in skipped
-        and 0 < len(pick.picked) < len(pick.shown)
+        if juror in (None, pick.juror) and pick.juror not in skipped and flat.decided[index]
     ]
     hits, tried, chance = 0, 0, 0.0
     taste: Taste | None = None
@@ -189,14 +193,17 @@ def track_record(space: Space, evidence: Evidence, juror: int | None = None, las
 
 
 def verdict(record: TrackRecord, explanation: Explanation) -> Verdict:
-    """Whether more picks are worth making."""
+    """Whether more picks are worth making.
+
+    Informative ballots are the hard ones, so a modest record alone does not show that nothing was learned.
+    """
     hits, tried, expected = record
-    if tried < FEWEST_TRIED:
+    if tried < FEWEST_TRIED and explanation.ratings < FEWEST_RATINGS:
         return "too early"
-    chance = expected / tried
+    chance = expected / max(tried, 1)
     luck = sum(comb(tried, k) * chance**k * (1 - chance) ** (tried - k) for k in range(hits, tried + 1))
-    if luck > 0.15:
-        if explanation.drivers:
-            return "learning"
-        return "learned nothing" if tried >= PATIENCE else "too early"
-    return "settled" if explanation.known >= SETTLED_SHARE else "learning"
+    if explanation.known >= SETTLED_SHARE and hits >= expected:
+        return "settled"
+    if luck < 0.05 or explanation.known >= LEARNING_SHARE or (explanation.drivers and hits > expected):
+        return "learning"
+    return "learned nothing" if tried >= PATIENCE and luck > 0.15 else "too early"

@@ -1,13 +1,13 @@
 """How much each juror's answers count."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from parti.taste.arrays import Floats, sum_by
-from parti.taste.evidence import Evidence, Pick
+from parti.taste.evidence import Evidence
+from parti.taste.picks import Picks
 
 HABITS = np.array([0.4, 0.6, 0.8, 0.95, 0.999])  # shares of picks made by position alone
 HABIT_ODDS = {"first": 0.01, "other": 0.001}  # that a juror has such a habit, before any picks
@@ -22,15 +22,14 @@ class Habit:
     share: float  # of the picks of that place, those owed to the habit
 
 
-def find_habits(picks: Sequence[Pick]) -> dict[int, Habit]:
+def find_habits(picks: Picks) -> dict[int, Habit]:
     """The jurors who more probably than not pick by position, were ballots shuffled."""
-    made = [pick for pick in picks if 0 < len(pick.picked) < len(pick.shown)]
-    if not made:
+    if not picks.decided.any():
         return {}
-    names, juror_of = np.unique([pick.juror for pick in made], return_inverse=True)
-    chance = np.array([len(pick.picked) / len(pick.shown) for pick in made])
-    owner = np.repeat(np.arange(len(made)), [len(pick.picked) for pick in made])
-    places = np.array([pick.shown.index(design) for pick in made for design in pick.picked])
+    names, juror_of = np.unique(picks.jurors[picks.decided], return_inverse=True)
+    chance = (picks.winners / picks.sizes)[picks.decided]
+    owner = np.repeat(np.arange(len(chance)), picks.winners[picks.decided])
+    places = picks.places[picks.won & picks.decided[picks.pick_of]]
     width = places.max() + 1
     misses = np.bincount(juror_of)[:, None, None] * np.log1p(-HABITS)
     cell = juror_of[owner] * width + places
@@ -49,13 +48,12 @@ def find_habits(picks: Sequence[Pick]) -> dict[int, Habit]:
     return habits
 
 
-def habit_weights(picks: Sequence[Pick], habits: dict[int, Habit]) -> Floats:
+def habit_weights(picks: Picks, habits: dict[int, Habit]) -> Floats:
     """For each pick, the probability that it was made by looking."""
-    weights = np.ones(len(picks))
-    for index, pick in enumerate(picks if habits else ()):
-        habit = habits.get(pick.juror)
-        if habit and habit.place < len(pick.shown) and pick.shown[habit.place] in pick.picked:
-            weights[index] = 1 - habit.share
+    weights = np.ones(len(picks.sizes))
+    owner, places = picks.pick_of[picks.won], picks.places[picks.won]
+    for juror, habit in habits.items():
+        weights[owner[(picks.jurors[owner] == juror) & (places == habit.place)]] = 1 - habit.share
     return weights
 
 

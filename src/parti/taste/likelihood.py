@@ -7,13 +7,13 @@ round. In both cases the Hessian is a weighted centring of each round, diag(h) -
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
 from parti.errors import PartiError
 from parti.taste.arrays import Floats, Rows, sum_by
-from parti.taste.evidence import Pick, Rating
+from parti.taste.evidence import Rating
+from parti.taste.picks import Picks, count_within
 
 RATING_SPREAD = 2.0  # utility per standard deviation of a juror's ratings
 RATING_NOISE = 0.1  # the share of their variance that a second look would change, until repeats tell
@@ -92,46 +92,23 @@ class Likelihood:
         return float(loss + precision @ errors**2 / 2), gradient, curvature
 
 
-def check_picks(picks: Sequence[Pick], count: int) -> None:
-    """Refuse a pick that could not have been made among `count` designs."""
-    for number, pick in enumerate(picks, 1):
-        shown = set(pick.shown)
-        if len(shown) < 2 or len(shown) < len(pick.shown):
-            raise PartiError(f"Pick {number} must show two designs or more, each once.")
-        if min(shown) < 0 or max(shown) >= count:
-            raise PartiError(f"Pick {number} shows a design that is not among the {count} of the study.")
-        if not shown.issuperset(pick.picked):
-            raise PartiError(f"Pick {number} picks a design that it did not show.")
-
-
-def choice_slots(picks: Sequence[Pick], weights: Floats) -> Slots:
+def choice_slots(picks: Picks, weights: Floats) -> Slots:
     """One round for each design picked, with Efron's (1977) treatment of their unknown order."""
-    sizes = np.array([len(pick.shown) for pick in picks], np.intp)
-    designs = np.fromiter(chain.from_iterable(pick.shown for pick in picks), np.intp)
-    won = np.array([design in pick.picked for pick in picks for design in pick.shown], bool)
-    jurors = np.array([pick.juror for pick in picks], np.intp)
-    starts = np.cumsum(sizes) - sizes
-    winners = np.bincount(np.repeat(np.arange(len(picks)), sizes)[won], minlength=len(picks))
-    tied = (winners == 0) | (winners == sizes)
-
+    sizes, won, winners, tied = picks.sizes, picks.won, picks.winners, ~picks.decided
     rounds = np.where(tied, 1, winners) * (weights > 0)
-    source = np.repeat(np.arange(len(picks)), rounds)
-    turn = _count_within(rounds)
+    source = np.repeat(np.arange(len(sizes)), rounds)
+    turn = count_within(rounds)
     pick_of = np.repeat(source, sizes[source])
-    slot = starts[pick_of] + _count_within(sizes[source])
+    slot = picks.starts[pick_of] + count_within(sizes[source])
     share = 1 / np.where(tied, sizes, winners)[pick_of]
     return Slots(
         sizes=sizes[source],
-        jurors=jurors[source],
-        designs=designs[slot],
+        jurors=picks.jurors[source],
+        designs=picks.designs[slot],
         weights=(weights * np.where(tied, NO_PREFERENCE, 1))[source],
         targets=share * (won[slot] | tied[pick_of]),
         offsets=np.log1p(-np.repeat(turn, sizes[source]) * share * won[slot]),
     )
-
-
-def _count_within(sizes: Rows) -> Rows:
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 def rating_slots(ratings: Sequence[Rating], count: int, weights: dict[int, float]) -> Slots:

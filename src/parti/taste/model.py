@@ -7,17 +7,18 @@ import numpy as np
 from parti.taste.arrays import Floats, Rows, lookup
 from parti.taste.evidence import Evidence
 from parti.taste.jurors import Habit, equal_weights, find_habits, habit_weights
-from parti.taste.likelihood import Likelihood, check_picks, choice_slots, rating_slots
+from parti.taste.likelihood import Likelihood, choice_slots, rating_slots
+from parti.taste.picks import Picks
 from parti.taste.posterior import Doubt, Problem
 from parti.taste.prediction import Belief, Taste
 from parti.taste.space import Space
 from parti.taste.variances import Variances
 
-__all__ = ["Belief", "Taste", "learn"]
+__all__ = ["Belief", "Taste", "learn", "listing_winners"]
 
 MAX_STEPS = 12
 SETTLED_STEP = 0.1  # in the logarithm of a variance
-TOLERANCE = 1e-3  # in log-probability
+TOLERANCE = 1e-3  # in log-probability, for every 500 answers
 RETUNE_GROWTH = 0.02  # a warm start adjusts the variances once the evidence has changed by this share
 RESTART_GROWTH = 0.5  # and is of no use past this share
 RECHECKED = 60  # up to so many picks, a warm start also reconsiders who picks by position
@@ -35,10 +36,10 @@ def learn(
     the result slightly different. With `equal_jurors`, a juror who answered more does not count for more.
     """
     evidence = Evidence(tuple(evidence.picks), tuple(evidence.ratings))
-    check_picks(evidence.picks, space.count)
+    picks = Picks(evidence.picks, space.count)
     if previous is not None and (previous.space is not space or _growth(evidence, previous) > RESTART_GROWTH):
         previous = None
-    habits = find_habits(evidence.picks)
+    habits = find_habits(picks)
     if (
         previous is not None
         and len(evidence.picks) > RECHECKED
@@ -49,11 +50,11 @@ def learn(
         excused = listing_winners(space, evidence, habits)
     habits = {juror: habit for juror, habit in habits.items() if juror not in excused}
 
-    weights = habit_weights(evidence.picks, habits)
+    weights = habit_weights(picks, habits)
     factors = equal_weights(evidence, weights) if equal_jurors else {}
     if factors:
         weights *= [factors.get(pick.juror, 0) for pick in evidence.picks]
-    return replace(_fit(space, evidence, weights, factors, previous), habits=habits, excused=excused)
+    return replace(_fit(space, evidence, picks, weights, factors, previous), habits=habits, excused=excused)
 
 
 def _growth(evidence: Evidence, previous: Taste) -> float:
@@ -61,11 +62,16 @@ def _growth(evidence: Evidence, previous: Taste) -> float:
 
 
 def _fit(
-    space: Space, evidence: Evidence, weights: Floats, factors: dict[int, float], previous: Taste | None
+    space: Space,
+    evidence: Evidence,
+    picks: Picks,
+    weights: Floats,
+    factors: dict[int, float],
+    previous: Taste | None,
 ) -> Taste:
     """Alternate between the mode for given variances and better variances."""
     choices, ratings = (
-        choice_slots(evidence.picks, weights),
+        choice_slots(picks, weights),
         rating_slots(evidence.ratings, space.count, factors),
     )
     problem = Problem(space, Likelihood(choices, ratings))
@@ -81,7 +87,7 @@ def _fit(
     for step in range(steps + 1):
         prior = variances.of(problem)
         temperatures = problem.temperatures(mode, prior, doubt)
-        mode = problem.climb(mode, prior, temperatures, doubt, TOLERANCE)
+        mode = problem.climb(mode, prior, temperatures, doubt, TOLERANCE * max(evidence.size / 500, 1))
         doubt = problem.doubt(mode, prior, temperatures)
         if step == steps:
             break
@@ -146,7 +152,8 @@ def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) 
     """
     if not habits:
         return frozenset()
-    suspect = np.flatnonzero(habit_weights(evidence.picks, habits) < 1)
+    picks = Picks(evidence.picks, space.count)
+    suspect = np.flatnonzero(habit_weights(picks, habits) < 1)
     # Where one ballot was answered twice, a lazy answer would predict its twin.
     ballots: dict[frozenset[int], int] = {}
     fold_of = (
@@ -156,7 +163,7 @@ def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) 
     for fold in range(FOLDS):
         weights = np.ones(len(evidence.picks))
         weights[held := suspect[fold_of[suspect] == fold]] = 0
-        taste = _fit(space, evidence, weights, {}, None)
+        taste = _fit(space, evidence, picks, weights, {}, None)
         scores = taste.scores()
         for pick in (evidence.picks[index] for index in held):
             odds = np.exp(HEDGE * (scores[list(pick.shown)] - scores[list(pick.shown)].max()))

@@ -17,7 +17,7 @@ LARGEST = 7.0  # picks that never err would otherwise drive the logarithms up wi
 # Variances of utility expected before any evidence.
 FEATURES_VARIANCE = 2.6
 QUIRK_VARIANCE = 1.5
-FEATURELESS_VARIANCE = 2.0  # of a quirk that is all there is
+FEATURELESS_VARIANCE = 3.0  # of a quirk that is all there is
 LEANING_VARIANCE = 0.7
 WHIM_VARIANCE = 0.3
 PRIOR_WEIGHT_VARIANCE = 0.5
