@@ -32,17 +32,24 @@ def test_connections_match_dilated_masks(seed):
     corners = rng.integers(0, 16, (25, 2)) * 16 + rng.integers(0, 2, (25, 2))  # many meet at a word's edge
     masks = rectangles((256, 256), *np.hstack([corners, corners + rng.choice([15, 16, 32, 64], (25, 2))]))
     grown = ndimage.maximum_filter(masks, (1, 3, 3))
-    expected = [[i, j] for i in range(25) for j in range(i + 1, 25) if (masks[i] & grown[j]).any()]
+    touching = [[i, j] for i in range(25) for j in range(i + 1, 25) if (masks[i] & grown[j]).any()]
+    areas = masks.sum((1, 2))
+    expected = [[i, j] for i, j in touching if areas[i] <= 10 * areas[j] and areas[j] <= 10 * areas[i]]
     assert connections(Parts.from_masks(masks)).tolist() == expected
 
 
+def test_a_wall_is_not_connected_to_the_small_things_on_it():
+    parts = Parts.from_masks(rectangles((99, 99), (0, 0, 99, 99), (10, 10, 20, 20), (20, 10, 30, 30)))
+    assert connections(parts).tolist() == [[1, 2]]
+
+
 def test_masks_areas_and_centres_come_back():
-    masks = rectangles((30, 50), (10, 5, 21, 8), (0, 0, 0, 0), (0, 0, 50, 30))
+    masks = rectangles((30, 50), (10, 3, 25, 14), (0, 0, 0, 0), (0, 0, 50, 30))
     parts = Parts.from_masks(masks)
-    assert parts.areas.tolist() == [33, 1500]
-    assert parts.centres.tolist() == [[15, 6], [24.5, 14.5]]
+    assert parts.areas.tolist() == [165, 1500]
+    assert parts.centres.tolist() == [[17, 8], [24.5, 14.5]]
     assert np.array_equal(parts.mask(0), masks[0])
-    assert part_measures(parts, "x")["x_connection_length"] == pytest.approx(math.hypot(9.5, 8.5) / 1500**0.5)
+    assert part_measures(parts, "x")["x_connection_length"] == pytest.approx(math.hypot(7.5, 6.5) / 1500**0.5)
 
 
 def test_parts_mostly_outside_the_subject_are_left_out():

@@ -16,6 +16,9 @@ CELLS = 256
 """Contact is judged on a grid with this many cells along the long side, whatever the resolution."""
 _WORDS = CELLS // 64
 
+SIZE_RATIO = 10
+"""Parts further apart in area are figure and ground. Otherwise one wall, found or missed, rules the measures."""
+
 
 @dataclass(frozen=True, eq=False)
 class Parts:
@@ -73,11 +76,13 @@ class Parts:
 
 
 def connections(parts: Parts) -> NDArray[np.intp]:
-    """[connections, 2] pairs `i < j` of parts that overlap or touch: they hold the same or adjacent cells."""
+    """[connections, 2] pairs `i < j` of parts of comparable size that overlap or touch."""
     longest = max(parts.shape)
     cell_of = np.arange(longest) * min(CELLS, longest) // longest
     cells = _occupied_cells(parts.points, parts.starts, cell_of)
-    return np.argwhere(_meeting(cells, _grown(cells)))
+    pairs = np.argwhere(_meeting(cells, _grown(cells)))
+    areas = parts.areas[pairs]
+    return pairs[areas.max(1) <= SIZE_RATIO * areas.min(1)]
 
 
 def part_measures(parts: Parts, prefix: str) -> dict[str, float]:
@@ -98,7 +103,7 @@ def describe_part_measures(prefix: str) -> tuple[Measure, ...]:
     method = prefix.upper()
     return (
         Measure(f"{prefix}_parts", "", f"Number of parts that {method} finds"),
-        Measure(f"{prefix}_connections", "", f"Number of pairs of {method} parts that touch or overlap"),
+        Measure(f"{prefix}_connections", "", f"Pairs of {method} parts of like size that touch or overlap"),
         Measure(
             f"{prefix}_connection_length",
             "",
