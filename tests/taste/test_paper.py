@@ -67,6 +67,14 @@ def test_nothing_to_learn_from_gives_one_score_for_all():
     assert np.ptp(score) == 0
 
 
+def test_saturated_networks_are_reported(caplog):
+    inputs = np.random.default_rng(0).random((20, 1))
+    predict(inputs, inputs[:, 0], "simplicity")
+    assert not caplog.text
+    predict(np.random.default_rng(1).random((20, 2000)), np.arange(20) > 1, "simplicity")
+    assert "worse than their mean" in caplog.text
+
+
 def test_bad_input_is_named():
     with pytest.raises(PartiError, match="No design has a score"):
         predict([[1], [2]], [np.nan, np.nan], "liking")

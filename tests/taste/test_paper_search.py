@@ -35,7 +35,8 @@ def test_splits_have_the_papers_sizes_and_do_not_overlap(share, sizes):
     parts = split(np.arange(130), share, 0, 0)
     assert [len(part) for part in parts] == sizes
     assert sorted(np.concatenate(parts)) == list(range(130))
-    assert set(parts[2]) != set(split(np.arange(130), share, 0, 1)[2])
+    tested = np.concatenate([split(np.arange(130), share, 0, run)[2] for run in range(10)])
+    assert np.bincount(tested).tolist() == [10 * share] * 130
 
 
 def test_each_sweep_starts_from_the_best_of_the_last(result):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from parti.compute.parallel import parallel_map
+from parti.compute.progress import notes
 from parti.taste.paper_network import RUNS, Examples, Floats, Network, Setting, glorot, shuffles
 
 NETWORKS = {
@@ -56,4 +57,10 @@ def predict(
         return network.train(shuffles(examples.scored, random))
 
     runs = np.array(list(parallel_map(train, range(RUNS), "Training the paper's network")), dtype=float)
+    targets = examples.targets[examples.scored]
+    failed = np.sum(np.square(runs[:, examples.scored] - targets).mean(axis=1) > targets.var())
+    if failed and examples.span > 0:
+        notes.warning(
+            "%d of the paper's %d networks fit the scores worse than their mean does.", failed, RUNS
+        )
     return examples.lowest + examples.span * runs.mean(axis=0), examples.span * runs.std(axis=0, ddof=1)

@@ -122,7 +122,7 @@ class Network:
     def __init__(self, examples: Examples, setting: Setting, start: Sequence[Floats]) -> None:
         from scipy.sparse import csr_array
 
-        from parti.taste.paper_tiles import LANES, ROWS
+        from parti.taste.paper_tiles import LANES, SIDE
 
         self.examples = examples
         kept = np.flatnonzero(examples.column_of >= 0)
@@ -130,7 +130,7 @@ class Network:
         merge = csr_array((np.ones(len(kept), np.float32), (examples.column_of[kept], kept)), shape=shape)
         matrices = [merge @ start[0], *start[1:]]
         fan_in, units = np.array([matrix.shape for matrix in matrices]).T
-        rows = _round_up(fan_in + 1, ROWS)
+        rows = _round_up(fan_in + 1, SIDE)
         sizes = rows * _round_up(units, LANES) // LANES
         codes = [ACTIVATIONS.index(name) for name in setting.activations]
         self._layers = np.column_stack([sizes.cumsum() - sizes, rows, fan_in, units, codes]).astype(np.int64)

@@ -98,8 +98,11 @@ def best_of(trials: Sequence[Trial]) -> Trial:
 
 
 def split(scored: Rows, test_share: float, seed: int, run: int) -> list[Rows]:
-    """Training, validation and test rows. Within a run all settings get the same ones, to compare fairly."""
-    rows = np.random.default_rng([seed, run]).permutation(scored)
+    """Training, validation and test rows, the same for every setting.
+
+    The runs go round one shuffled order, so that all designs are held out about equally often.
+    """
+    rows = np.roll(np.random.default_rng(seed).permutation(scored), run * len(scored) // RUNS)
     validation, test = (round(len(rows) * share) for share in (VALIDATION_SHARE, test_share))
     return [rows[validation + test :], rows[:validation], rows[validation : validation + test]]
 

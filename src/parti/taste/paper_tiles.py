@@ -16,7 +16,7 @@ LANES = 32
 """Columns of a tile. A tile that needs no more than half of them computes only that half."""
 
 ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 2
-"""Rows of a tile: as many as the registers hold."""
+"""Rows of a tile: as many as the registers hold, and a divisor of `SIDE`."""
 
 SIDE = 8
 """Side of the tile that `transpose` turns."""
