@@ -52,7 +52,8 @@ def train(
     """Minimise `loss(step, rng)` and leave the best weights, or else the last, in `model`.
 
     `loss` must take its batch and noise from `rng`, and a changing learning rate from `step`: then a resumed
-    run ends exactly as an unbroken one. Name `checkpoint` after the data and settings; it is removed at the end.
+    run ends exactly as an unbroken one. Name `checkpoint` after the data and settings.
+    It is removed at the end.
     """
     outcome = _resume(checkpoint, model, optimiser) if checkpoint and checkpoint.exists() else Outcome()
     saved = time.monotonic()

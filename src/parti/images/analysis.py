@@ -8,8 +8,7 @@ from PIL import Image
 from parti.formats.pictures import on_white
 from parti.images import diagrams, mser, part_diagrams
 from parti.images.parts import Parts
-from parti.images.preparation import Options, at_size, prepare
-from parti.images.quick import WORKING_SIZE
+from parti.images.preparation import WORKING_SIZE, Options, at_size, prepare
 
 SHOWN_SIZE = 1440
 _OF_PARTS = {

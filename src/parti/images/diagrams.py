@@ -1,6 +1,6 @@
 """Pictures of depth bands, box counts, the subject, and of how well a predictor did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from parti.images import fractal
+from parti.images.evaluation import Errors
 from parti.images.sheet import ACCENT, BLUE, INK, MARGIN, PAPER, SOFT, TOP, WIDTH, Sheet, fitted
 
 _BANDS = {"near": "#c8553a", "mid": "#e6b85c", "far": "#5b8bab"}
-_GRIDS_SHOWN = 3
+_COUNTS = (1, 3, 10, 30, 100, 300, 1000, 3000)
+_GRIDS_SHOWN = (56, 28, 14)
 
 
 def depth_bands(picture: Image.Image, bands: NDArray[np.uint8], shares: Mapping[str, float]) -> bytes:
@@ -68,29 +70,29 @@ def box_counts(grey: NDArray[np.uint8]) -> bytes:
     figures = [(f"{count.dimension:.2f}", names[name]) for name, count in counted.items()]
     caption = "The faster the count of boxes grows as they shrink, the more fully the plane is filled."
     _, _, width, height = fitted(grey.shape[::-1], 390, 260)  # type: ignore[arg-type]
-    body = max(700, _GRIDS_SHOWN * (height + 56))
+    body = max(700, len(_GRIDS_SHOWN) * (height + 56))
     sheet = Sheet("Box counting", caption, body, figures)
     chart = sheet.chart(
         (1040, TOP + 10, 480, body - 110), "Side of a box, in pixels", "Boxes that hold a mark"
     )
-    chart.set(xscale="log", yscale="log", xlim=(80, 3.2))
+    chart.set(xscale="log", yscale="log", xlim=(75, 7.5))
     for column, ((name, count), colour) in enumerate(zip(counted.items(), (BLUE, ACCENT), strict=True)):
-        if len(count.sides) < 2:
-            sheet.text(MARGIN + column * 414, TOP + 30, f"No {name} to count.", size=20)
+        if len(count.sides) == 0:
+            sheet.text(MARGIN + column * (width + 24), TOP + 30, f"No {name}.", size=17)
             continue
-        for row, grid in enumerate(np.linspace(0, 0.75 * (len(count.sides) - 1), _GRIDS_SHOWN).astype(int)):
-            left, top = MARGIN + column * 414, TOP + row * (height + 56)
-            boxes = _boxes(marks[name], count, count.sides[grid], colour)
+        for row, side in enumerate(_GRIDS_SHOWN):
+            left, top = MARGIN + column * (width + 24), TOP + row * (height + 56)
+            boxes, held = _boxes(marks[name], side, colour)
             sheet.paste((left, top, width, height), boxes)
-            sheet.text(left, top + height + 28, f"{name.capitalize()}: {count.counts[grid]:,} boxes", size=17)
+            sheet.text(left, top + height + 28, f"{held:,} boxes of {side} px", size=17)
         fit = np.polyfit(np.log(count.sides), np.log(count.counts), 1)
         chart.plot(count.sides, np.exp(np.polyval(fit, np.log(count.sides))), color=colour, linewidth=2)
         label = f"{name.capitalize()}, slope {count.dimension:.2f}"
         chart.plot(count.sides, count.counts, "o", ms=11, color=colour, mec=PAPER, mew=1.5, label=label)
-    chart.set_xticks([64, 32, 16, 8, 4], ["64", "32", "16", "8", "4"])
-    chart.set_yticks([1, 10, 100, 1000, 10_000], ["1", "10", "100", "1,000", "10,000"])
+    chart.set_xticks([64, 32, 16, 8], ["64", "32", "16", "8"])
+    chart.set_yticks(_COUNTS, [f"{count:,}" for count in _COUNTS])
     chart.set_ylim(
-        min([30, *(0.7 * count.counts[0] for count in counted.values() if len(count.counts))]), 15_000
+        min([25, *(0.7 * count.counts[0] for count in counted.values() if len(count.counts))]), 3_000
     )
     for axis in (chart.xaxis, chart.yaxis):
         axis.set_minor_locator(NullLocator())
@@ -99,18 +101,14 @@ def box_counts(grey: NDArray[np.uint8]) -> bytes:
     return sheet.png()
 
 
-def _boxes(marks: NDArray[np.bool_], count: fractal.BoxCount, side: float, colour: str) -> Image.Image:
-    """The marks over the boxes that hold them, at twice their size so that the grid's lines are fine."""
-    page = np.full((2 * marks.shape[0], 2 * marks.shape[1], 3), 255, np.uint8)
-    ink = 255 * to_rgba_array(colour)[0, :3]
-    rows, columns, held = count.grid(side)
-    for row, column in np.argwhere(held):
-        page[
-            2 * rows[row] + 1 : 2 * rows[row + 1] - 1, 2 * columns[column] + 1 : 2 * columns[column + 1] - 1
-        ] = 255 + 0.3 * (ink - 255)
-    large = marks.repeat(2, axis=0).repeat(2, axis=1)
-    page[large] = 0.2 * page[large] + 0.8 * ink
-    return Image.fromarray(page)
+def _boxes(marks: NDArray[np.bool_], side: int, colour: str) -> tuple[Image.Image, int]:
+    """The marks over the boxes of one grid that hold them, and the number of those boxes."""
+    rows, columns = (np.arange(length) for length in marks.shape)
+    held = np.logical_or.reduceat(np.logical_or.reduceat(marks, rows[::side], 0), columns[::side], 1)
+    boxes = held[rows // side][:, columns // side] & np.outer(rows % side > 0, columns % side > 0)
+    ink = np.where(marks, 0.85, 0.27 * boxes)[..., None]
+    page = 255 + ink * 255 * (to_rgba_array(colour)[0, :3] - 1)
+    return Image.fromarray(page.astype(np.uint8)), int(held.sum())
 
 
 def predicted_against_real(
@@ -118,9 +116,22 @@ def predicted_against_real(
     real: NDArray[np.float64],
     predicted: NDArray[np.float64],
     mean: float,
-    figures: Sequence[tuple[str, str]],
+    test: Errors,
+    baseline: Errors,
 ) -> bytes:
     """Unseen pictures' predictions against their ratings, with the line of always guessing `mean`."""
+    figures = [
+        (
+            "–" if ours is None else format(ours, form) + unit,
+            label if guessed is None else f"{label} (the mean: {guessed:{form}}{unit})",
+        )
+        for label, form, unit, ours, guessed in (
+            ("RMSE", ".3g", "", test.rmse, baseline.rmse),
+            ("R²", ".2f", "", test.r2, baseline.r2),
+            ("accuracy", ".0f", "%", test.accuracy, baseline.accuracy),
+            ("Spearman", ".2f", "", test.spearman, baseline.spearman),
+        )
+    ]
     sheet = Sheet(
         title,
         f"{len(real):,} pictures that training never saw. A perfect predictor lies on the diagonal.",

@@ -1,5 +1,6 @@
 """A picture as a vector of DINOv2 features: what taste and the predictors learn from."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -9,30 +10,37 @@ from PIL import Image
 
 from parti.formats.pictures import on_white
 
-VERSION = 1
+VERSION = 2
+"""Raised whenever the vector changes, so that stored ones are computed again."""
+
 WORKING_SIZE = 448
-WIDTH = 5 * 384
+
+_CHANNELS = 384
+_PATCHES = 192
+_STAGES = (slice(0, 5), slice(5, 10), slice(10, 11), slice(11, 12))
+_WAVES = ((1, 0), (2, 0), (0, 2))  # top against bottom, middle against both, centre against sides
+
+GROUPS = {
+    "texture": slice(
+        0, 6 * _CHANNELS
+    ),  # the class token, and the patches' mean and spread, in layers 1 to 10
+    "content": slice(6 * _CHANNELS, 12 * _CHANNELS),  # the same in layers 11 and 12
+    "layout": slice(12 * _CHANNELS, 15 * _CHANNELS),  # where in the picture the last layer's features lie
+}
+WIDTH = 15 * _CHANNELS
 
 
 def embed(pictures: Sequence[Image.Image]) -> NDArray[np.float32]:
     """One row (n, WIDTH) for each picture. A row does not depend on the other pictures."""
-    import torch
-
-    from parti.images.backbone import backbone
-
     rows = np.empty((len(pictures), WIDTH), np.float32)
     for row, picture in zip(rows, pictures, strict=True):
-        model = backbone()
-        pixels = np.array(on_white(picture).resize((224, 168), Image.Resampling.BICUBIC))
-        with torch.inference_mode():
-            kept = list(model.layers(torch.from_numpy(pixels)))[2::3]
-            row[:] = torch.cat([kept[-1][0], *(tokens[1:].mean(0) for tokens in kept)]).cpu().numpy()
+        row[:] = _embed_one(on_white(picture))
     return rows
 
 
 @contextmanager
 def one_thread_each() -> Iterator[None]:
-    """For calling `embed` from a thread on every core, which is faster than spreading each product over them."""
+    """For calling `embed` from a thread on every core, which beats spreading each product over them."""
     import torch
 
     from parti.images.backbone import backbone
@@ -44,3 +52,27 @@ def one_thread_each() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def _embed_one(picture: Image.Image) -> NDArray[np.float32]:
+    import torch
+
+    from parti.images.backbone import PATCH, backbone
+
+    # The whole picture, in about its own proportions, and always at about the same cost.
+    rows = min(max(round(math.sqrt(_PATCHES * picture.height / picture.width)), 4), _PATCHES // 4)
+    columns = round(_PATCHES / rows)
+    pixels = np.array(picture.resize((PATCH * columns, PATCH * rows), Image.Resampling.BICUBIC))
+    with torch.inference_mode():
+        summaries = []
+        for tokens in backbone().layers(torch.from_numpy(pixels)):
+            mean = tokens[1:].mean(0)
+            summaries.append(torch.stack([tokens[0], mean, (tokens[1:] - mean).square().mean(0).sqrt()]))
+        layers, patches = torch.stack(summaries).cpu().numpy(), tokens[1:].cpu().numpy()
+    waves = [np.outer(_wave(rows, down), _wave(columns, across)).ravel() for down, across in _WAVES]
+    layout = np.einsum("wp,pc->wc", np.array(waves, np.float32), patches)
+    return np.concatenate([*(layers[stage].mean(axis=0) for stage in _STAGES), layout]).ravel()
+
+
+def _wave(length: int, half_cycles: int) -> NDArray[np.float64]:
+    return np.cos(np.pi * half_cycles * (np.arange(length) + 0.5) / length) / length

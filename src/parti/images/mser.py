@@ -11,7 +11,7 @@ _SAME = 0.5  # a region that covers this share of one around it is that part aga
 
 
 def segment(grey: NDArray[np.uint8]) -> Parts:
-    """Regions lighter or darker than their surroundings, whose outline holds over 5 grey levels either way."""
+    """Regions lighter or darker than their surroundings, whose outline holds over 5 grey levels."""
     detector = cv2.MSER.create(
         delta=5, min_area=max(4, round(_SMALLEST * grey.size)), max_area=round(_LARGEST * grey.size)
     )

@@ -38,9 +38,9 @@ def overlay(picture: Image.Image, parts: Parts, finder: str) -> bytes:
 
 def scaled(picture: Image.Image, parts: Parts, finder: str) -> bytes:
     """Each part cut out and shrunk about its centre, and under that the largest, brought to one size."""
-    box = fitted(picture.size, height=960)
+    box = fitted(picture.size)
     cell = INNER // _LISTED
-    caption = f"Each {finder.upper()} part shrunk about its own centre. Below, the largest, with their share of the view."
+    caption = f"Each {finder.upper()} part shrunk about its centre. Below, the largest, with their areas."
     sheet = Sheet("Scaled parts", caption, box[3] + cell + 60, _figures(parts, finder))
     shown = picture.resize((round(box[2]), round(box[3])), Image.Resampling.LANCZOS)
     page = faded(shown, 0.07)

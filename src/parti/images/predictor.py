@@ -31,7 +31,7 @@ class Inputs:
     calibrations: Mapping[str, Sequence[float]] = field(default_factory=dict)  # exponents, by "mser" or "sam"
 
     def matrix(self, embeddings: Floats | None, measures: Measures) -> NDArray[np.float32]:
-        """(pictures, inputs). Measures enter as signed logarithms, since counts span decades. NaN if absent."""
+        """(pictures, inputs), NaN if absent. Measures enter as signed logarithms: counts span decades."""
         columns = [_table(measures, self.measures)]
         for finder, exponents in self.calibrations.items():
             columns.append(np.exp(formula_terms(measures, finder) @ np.array(exponents))[:, None])
@@ -53,7 +53,10 @@ def _table(measures: Measures, names: Sequence[str]) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """Layers with tanh between them. Parti's own method has one layer, so it is linear."""
+    """Layers with tanh between them. Parti's own method has one layer, so it is linear.
+
+    The last layer gives the rating, or else two ratings and how far to lean from the first to the second.
+    """
 
     method: str
     criterion: str
@@ -72,7 +75,10 @@ class Predictor:
         for depth, (weights, biases) in enumerate(self.layers):
             # Unlike BLAS, einsum sums each row in one order however many rows there are.
             values = np.einsum("ni,oi->no", np.tanh(values) if depth else values, weights.T.copy()) + biases
-        return values[:, 0].astype(np.float64)
+        if values.shape[1] == 1:
+            return values[:, 0].astype(np.float64)
+        first, second, lean = values.T.astype(np.float64)
+        return np.asarray(first + np.clip(lean, 0, 1) * (second - first))
 
     def to_bytes(self) -> bytes:
         """A safetensors file."""

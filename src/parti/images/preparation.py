@@ -10,6 +10,9 @@ from PIL import Image
 from parti.errors import PartiError
 from parti.formats.pictures import on_white
 
+WORKING_SIZE = 448
+"""The long side that pictures are measured at."""
+
 SMALLEST_SIDE = 32
 LONGEST_STRIP = 100
 """The most that a picture's long side may be, in short sides."""
@@ -19,7 +22,6 @@ LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.05
 """The light that each 8-bit sRGB level stands for, 0 to 1."""
 
 _MIDDLE_GREY = 0.18
-_SKY_SIZE = 448
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def require_measurable(picture: Image.Image) -> None:
     short, long = sorted(picture.size)
     if long > LONGEST_STRIP * short:
         raise PartiError(f"too thin to measure: one side is over {LONGEST_STRIP} times the other.")
-    if short < SMALLEST_SIDE and long < 7 * SMALLEST_SIDE:  # a panorama is this low once it is reduced
+    if short < SMALLEST_SIDE and long < WORKING_SIZE:  # a panorama is this low once it is reduced
         raise PartiError(
             f"{picture.width} × {picture.height} pixels is too small to measure. "
             f"Each side needs {SMALLEST_SIDE}."
@@ -71,7 +73,7 @@ def find_subject(picture: Image.Image) -> NDArray[np.bool_] | None:
     if picture.mode == "RGBA":
         subject = np.asarray(picture.getchannel("A")) >= 128
     else:
-        pixels = np.asarray(at_size(picture, _SKY_SIZE))
+        pixels = np.asarray(at_size(picture, WORKING_SIZE))
         background = _backdrop(pixels)
         found = Image.fromarray(_sky(pixels) if background is None else background).convert("L")
         subject = np.asarray(found.resize(picture.size, Image.Resampling.BILINEAR)) < 128
@@ -100,8 +102,10 @@ def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     steps = np.hypot(cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)).max(axis=2) / 8
     red, green, blue = np.moveaxis(soft, 2, 0)
     light = soft.min(axis=2) > max(120.0, 0.8 * float(np.percentile(soft.min(axis=2), 95)))
-    skylike = ((blue > red + 12) & (blue > green - 8) & (blue > 90)) | (light & (blue > red - 14))
-    smooth = cv2.morphologyEx((skylike & (steps < 4)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
+    skylike = ((blue > red + 12) & (blue > green - 8) & (blue > 90)) | (
+        light & (blue > red - 14 - 20 * (red > 235))
+    )
+    smooth = cv2.morphologyEx((skylike & (steps < 6)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(smooth, connectivity=4)
     top, area = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_AREA]
     hanging = (np.arange(count) > 0) & (top <= 2) & (area > 0.002 * labels.size)
@@ -114,7 +118,12 @@ def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     alike = (inside > 0.15 * everywhere)[shades] | sky
     bridged = cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
     labels = cv2.connectedComponents(bridged, connectivity=4)[1]
-    return np.isin(labels, np.unique(labels[sky]))
+    sky = np.isin(labels, np.unique(labels[sky]))
+    # A light patch that floats in the sky is a cloud.
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats((~sky).view(np.uint8))
+    floats = boxes[:, cv2.CC_STAT_TOP] + boxes[:, cv2.CC_STAT_HEIGHT] < 0.7 * len(labels)
+    pale = np.bincount(labels.ravel(), (skylike | light).ravel(), count) > 0.6 * boxes[:, cv2.CC_STAT_AREA]
+    return np.asarray(sky | (floats & pale)[labels])
 
 
 def _expose(pixels: NDArray[np.uint8], subject: NDArray[np.bool_] | None) -> NDArray[np.uint8]:

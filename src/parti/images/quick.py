@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from parti.images import composition, fractal, mser, texture
+from parti.images import composition, fractal, mser, preparation, texture
 from parti.images.parts import describe_part_measures, part_measures
-from parti.images.preparation import AS_IT_IS, Options, at_size, prepare
+from parti.images.preparation import AS_IT_IS, Options, at_size, prepare, require_measurable
 from parti.study.generator import Measure
 
-VERSION = 1
+VERSION = 2
 """Raised whenever a definition changes, so that stored values are computed again."""
 
-WORKING_SIZE = 448
+WORKING_SIZE = preparation.WORKING_SIZE
 
 MEASURES: tuple[Measure, ...] = (
     Measure("brightness", "0–255", "Mean grey level."),
@@ -37,6 +37,7 @@ MEASURES: tuple[Measure, ...] = (
 
 def measure(picture: Image.Image, options: Options = AS_IT_IS) -> dict[str, float]:
     """The values of `MEASURES` for an RGB or RGBA picture of any size."""
+    require_measurable(picture)
     if max(picture.size) > WORKING_SIZE:
         picture = at_size(picture, WORKING_SIZE)
     # Averages over pixels do not depend on size, so they are spared the blur of enlarging.

@@ -47,7 +47,7 @@ def write_analyses(
     subject_only: bool = False,
     normalise_exposure: bool = False,
 ) -> tuple[list[Path], list[PartiError]]:
-    """Write `NAME.KIND.png` for each picture and kind. Returns the files, and an error for each bad picture."""
+    """Write `NAME.KIND.png` for each picture and kind. Returns the files and the problems."""
     from parti.formats.atomic import write_atomically
     from parti.workflows.images_batch import find_pictures
 
@@ -77,13 +77,13 @@ def write_analyses(
 
 def _draw(path: Path, kinds: Sequence[str], subject_only: bool, normalise_exposure: bool) -> Iterator[bytes]:
     from parti.formats.pictures import read_picture
-    from parti.images import analysis, quick
-    from parti.images.preparation import Options, require_measurable
+    from parti.images import analysis
+    from parti.images.preparation import WORKING_SIZE, Options, require_measurable
 
     known = [each.kind for each in ANALYSES]
     if unknown := [kind for kind in kinds if kind not in known]:
         raise PartiError(f"There is no analysis '{unknown[0]}'. There are: {', '.join(known)}.")
-    measured, shown = read_picture(path, quick.WORKING_SIZE), read_picture(path, analysis.SHOWN_SIZE)
+    measured, shown = read_picture(path, WORKING_SIZE), read_picture(path, analysis.SHOWN_SIZE)
     try:
         require_measurable(measured)
     except PartiError as error:

@@ -13,7 +13,9 @@ _KEPT_SECONDS = 60 * 24 * 3600
 _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS results (digest BLOB, step TEXT, saved REAL, value BLOB, UNIQUE (digest, step));
+    CREATE TABLE IF NOT EXISTS results (
+        digest BLOB, step TEXT, saved REAL, value BLOB, UNIQUE (digest, step)
+    );
     CREATE INDEX IF NOT EXISTS by_age ON results (saved);
 """
 

@@ -61,7 +61,7 @@ def read_ratings(path: Path, folder: Path, column: str | None, criterion: str | 
 
 
 def read_ava(path: Path, folder: Path, tags: Sequence[str], lists: Sequence[Path]) -> Rated:
-    """The pictures of `AVA.txt` that have one of the tags and are in one of the `.jpgl` lists, if any are given.
+    """The pictures of `AVA.txt` that have one of the tags and are in one of the `.jpgl` lists.
 
     With neither, the tag is Architecture. The tag "all" takes every picture.
     """
