@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AttentionInterface, ZoeDepthForDepthEstimation, ZoeDepthImageProcessorPil
 from transformers.models.beit.modeling_beit import BeitRelativePositionBias
@@ -29,7 +29,7 @@ def depth_bands(picture: Image.Image, subject: NDArray[np.bool_] | None = None) 
 
 
 def bands(metres: NDArray[np.float32], subject: NDArray[np.bool_] | None = None) -> NDArray[np.uint8]:
-    """Cut a picture's own range of depth in three on a logarithmic scale, so that its size does not matter."""
+    """Cut a picture's own range of depth in three on a logarithmic scale, so that metres cancel out."""
     levels = np.log(np.maximum(metres, 1e-3))
     nearest, farthest = np.percentile(_counted(levels, subject), [2, 98])
     span = max(farthest - nearest, _SMALLEST_RANGE)  # a flat wall is all near, not noise cut in three
@@ -51,13 +51,12 @@ def estimate_depth(picture: Image.Image) -> NDArray[np.float32]:
     scale = min(1, _LONGEST_SIDE / max(picture.size))
     width, height = (max(_SHORTEST_SIDE, round(side * scale)) for side in picture.size)
     seen = on_white(picture).resize((width, height), Image.Resampling.LANCZOS)
-    inputs = processor(seen, return_tensors="pt").pixel_values.to(best_device(), model.backbone.dtype)
+    inputs = processor(seen, return_tensors="pt").pixel_values.to(best_device())
     rows, columns = (side // model.patch_size for side in inputs.shape[2:])
-    blocks, bottleneck = model.neck(model.backbone(inputs).feature_maps, rows, columns)
-    # The heads spend their time on edges finer than a share can show, so they get one pixel in sixteen.
-    coarse = 4 * rows, 4 * columns
-    blocks[-1] = _resized(blocks[-1], coarse)
-    features = _resized(model.relative_head(blocks)[1], coarse)
+    maps = [tokens.to(fast_precision()) for tokens in model.backbone(inputs).feature_maps]
+    blocks, bottleneck = model.neck(maps, rows, columns)
+    # The last head spends its time on edges finer than a share can show, so it gets one pixel in four.
+    features = _resized(model.relative_head(blocks)[1], blocks[-1].shape[2:])
     metres = model.metric_head(features.float(), bottleneck.float(), [b.float() for b in blocks], None)[0]
     top, left = (int(3 * math.sqrt(side / 2)) for side in (height, width))  # the processor's mirrored margin
     metres = _resized(metres, (height + 2 * top, width + 2 * left))[..., top:-top, left:-left]
@@ -75,7 +74,11 @@ def _counted(values: NDArray[Any], subject: NDArray[np.bool_] | None) -> NDArray
 @cache
 def _model() -> tuple[Any, Any]:
     model: Any = load(ZoeDepthForDepthEstimation, REPOSITORY)
-    for stage in (model.backbone, model.neck, model.relative_head):
+    # The backbone's running sum stays in float32: rounding it at every layer would shift the bands.
+    products = [
+        part for part in model.backbone.modules() if isinstance(part, nn.Linear | BeitRelativePositionBias)
+    ]
+    for stage in (*products, model.neck, model.relative_head):
         stage.to(fast_precision())
     if best_device().type == "cpu":
         model.neck.to(memory_format=torch.channels_last)

@@ -17,7 +17,7 @@ CELLS = 256
 _WORDS = CELLS // 64
 
 SIZE_RATIO = 10
-"""Parts further apart in area are figure and ground. Otherwise one wall, found or missed, rules the measures."""
+"""Parts further apart in area are figure and ground. Else one wall, found or missed, rules the measures."""
 
 
 @dataclass(frozen=True, eq=False)

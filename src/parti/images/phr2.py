@@ -38,7 +38,7 @@ def measure(picture: Image.Image, subject: NDArray[np.bool_] | None = None) -> d
 
 
 def estimate_seconds(count: int) -> float:
-    """Roughly how long `count` pictures take on this computer, with loading but not downloading the models."""
+    """Roughly how long `count` pictures take on this computer, once the models are downloaded."""
     import torch
 
     from parti.compute.device import best_device, fast_precision

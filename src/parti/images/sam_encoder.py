@@ -34,7 +34,7 @@ class Axis:
 
     @classmethod
     def cut(cls, pixels: int, device: torch.device, starts: Iterable[int] = range(GRID)) -> Self:
-        """Bands that begin at `starts` in the picture; the padding gets its two outer rows and two between."""
+        """Bands that begin at `starts` in the picture; in the padding, its outer rows and two between."""
         filled = math.ceil(pixels / PATCH)
         padding = {filled, filled + 1, (filled + GRID) // 2, GRID - 1} if filled < GRID else set()
         edges = torch.tensor(sorted({0, GRID, *padding, *(row for row in starts if 0 < row < filled)}))
@@ -52,7 +52,7 @@ class Encoder:
     """The vision encoder of a `transformers.SamModel`, with its matrix products in `precision`."""
 
     def __init__(self, model: Any, precision: torch.dtype) -> None:
-        self._net, self._precision = model.vision_encoder, precision
+        self._net = model.vision_encoder
         for layer in self._net.layers:
             layer.attn.to(precision)
             layer.mlp.to(precision)
@@ -69,11 +69,11 @@ class Encoder:
         state = self._net.patch_embed(torch.from_numpy(pixels).to(device).permute(2, 0, 1)[None])
         state = (state + self._net.pos_embed)[0][rows.kept[:, None], columns.kept]
         for layer in self._net.layers:
-            mixed = layer.attn.qkv(layer.layer_norm1(state).to(self._precision))
+            mixed = layer.attn.qkv(layer.layer_norm1(state))
             attend = _attend_in_windows if layer.window_size else _attend_everywhere
             state += layer.attn.proj(attend(layer, mixed, rows, columns))
             for chunk in state.flatten(0, 1).split(_TOKENS_AT_ONCE):
-                chunk += layer.mlp(layer.layer_norm2(chunk).to(self._precision))
+                chunk += layer.mlp(layer.layer_norm2(chunk))
         features: Tensor = self._net.neck(state[None, rows.source[:, None], columns.source])
         return features[0].permute(1, 2, 0)
 

@@ -55,5 +55,7 @@ def _suits_onednn(inputs: Tensor) -> bool:
 
 
 class _Linear(nn.Linear):
+    """Computes in the precision of its weights, whatever it is given."""
+
     def forward(self, input: Tensor) -> Tensor:
-        return linear(input, self.weight, self.bias)
+        return linear(input.to(self.weight.dtype), self.weight, self.bias)

@@ -52,7 +52,7 @@ class Canvas:
         self._clicked = (self.points // PATCH).long().numpy()
 
     def distinct_points(self, count: int) -> list[int]:
-        """Each next point is the least like those before it, so plain areas get few and small things get one."""
+        """Each next point is the least like those before: plain areas get few, and small things get one."""
         x, y = self._clicked.T
         traits = torch.cat(
             [self._tokens.features.cpu()[y * GRID + x], self.points * _DISTANCE_WEIGHT / PATCH], 1
