@@ -100,7 +100,7 @@ def naming_errors(path: Path, damage: tuple[type[Exception], ...] = _DAMAGE) -> 
         if isinstance(error, WorkerError):
             cause = f"the reader {error}; the file may be cut short or damaged"
         elif isinstance(error, PartiError):
-            cause = str(error).removeprefix(f"{path.name} ").rstrip(".")
+            cause = str(error).replace(f"{path.name} would", "it would").rstrip(".")
         elif isinstance(error, OSError):
             cause = f"it cannot be opened ({error.strerror or error})"
         elif isinstance(error, MemoryError):

@@ -18,7 +18,8 @@ MARKER_METRES = 2.0
 _WORDS = {
     "planting": "trees?|shrubs?|bush(es)?|hedges?|planting|plants|vegetation|foliage|rpc|entourage|plnt"
     "|(laub|nadel)?b[aä]ume?|strauch|hecke|bepflanzung|arbres?|végétation|[aá]rbol(es)?|alber[oi]|bomen",
-    "terrain": "terrain|topo(graphy|graphie|grafie|surface|solid)?|ground plane|gelände|terreno|terrein|maaiveld",
+    "terrain": "terrain|topo(graphy|graphie|grafie|surface|solid)?|ground plane"
+    "|gelände|terreno|terrein|maaiveld",
     "markers": "geo ?reference|(survey|base) point|north arrow|nordpfeil|null?pun[k]?t|model text|modelltext",
 }
 _PATTERNS = {reason: re.compile(rf"\b({words})\b") for reason, words in _WORDS.items()}
@@ -57,7 +58,7 @@ def _reason(mesh: Mesh) -> str:
 
 @lru_cache(maxsize=4096)
 def _named(name: str) -> str | None:
-    """What a name calls its object, if that is not a building; None if it names part of one ('tree column')."""
+    """The kind of surroundings that a name speaks of; None if it names part of a building."""
     if re.fullmatch(r"[\w$]{22}", name) and re.search(
         r"[a-z].*[A-Z].*[a-z].*[A-Z]", name
     ):  # an IFC global id
@@ -89,4 +90,4 @@ def _is_linework(bars: list[Bars], base: float) -> bool:
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     flat = np.abs(ends[:, 1, 2] - ends[:, 0, 2]) <= 0.01 * lengths
     at_base = flat & (ends[:, 0, 2] < base + 0.5)
-    return bool(lengths[flat].sum() > 0.97 * lengths.sum() or lengths[at_base].sum() > 0.6 * lengths.sum())
+    return bool(lengths[flat].sum() > 0.85 * lengths.sum() or lengths[at_base].sum() > 0.6 * lengths.sum())

@@ -11,7 +11,7 @@ from parti.errors import PartiError
 from parti.geometry.scene import Bars, Cloud, Colour, Scene
 
 MOST_TRIANGLES = 50_000_000
-MOST_PARTS = 2_000_000
+MOST_PARTS = 1_000_000
 DEEPEST_NESTING = 64
 
 

@@ -27,7 +27,7 @@ Polygons = tuple[NDArray[np.float64], NDArray[np.int32]]
 
 
 def read(path: Path) -> Drawing:
-    """The model space of a DXF file: a mesh for each mesh, and the loose faces and the lines of each layer."""
+    """The model space of a DXF file: its meshes, and each layer's loose faces and lines."""
     try:
         document = readfile(path)
     except (DXFError, OSError, StopIteration):
@@ -57,7 +57,8 @@ class _Sheet:
 
     def add(self, entities: Iterable[Any], matrix: NDArray[np.float64], inherited: str, depth: int) -> None:
         for entity in entities:
-            self._allowance.spend(depth=depth)
+            if depth:
+                self._allowance.spend(depth=depth)
             kind, layer = entity.dxftype(), entity.dxf.get("layer", "0")
             layer = inherited if layer == "0" else layer
             style = self._layers.get(layer.lower())
@@ -141,6 +142,6 @@ class _Sheet:
             scene.notes.append(f"Left out: {tally(self._left_out)}.")
         if self._lost:
             scene.notes.append(
-                f"Lost ACIS solids that are curved or pierced: {tally(self._lost)}. Export them as meshes or STEP."
+                f"Lost curved or pierced solids: {tally(self._lost)}. Export them as meshes or STEP."
             )
         return scene

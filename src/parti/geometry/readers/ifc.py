@@ -11,6 +11,7 @@ from parti.compute.progress import track
 from parti.errors import PartiError
 from parti.geometry.readers import ifc_text
 from parti.geometry.readers.drawing import Drawing, tally
+from parti.geometry.readers.ifc_gaps import doubtful, with_fine_arcs
 from parti.geometry.readers.ifc_meshers import Shape, quick_shapes, thorough_shapes
 from parti.geometry.readers.ifc_text import Record
 from parti.geometry.scene import Mesh, Scene
@@ -41,7 +42,7 @@ def read(path: Path) -> Drawing:
         metres = ifc_text.metres_per_unit(data)
         reasons = {kind: _why_not_material(kind) for kind in {record.kind for record in products.values()}}
         material = {number: record for number, record in products.items() if not reasons[record.kind]}
-        shapes, notes = _finish(quick, data, material)
+        shapes, notes = _finish(quick, data, material, doubtful(data, products, metres))
 
     meshes, left_out = [], Counter[str]()
     for number, (kind, vertices, faces, colour) in sorted(shapes.items()):
@@ -70,7 +71,7 @@ def read(path: Path) -> Drawing:
 def tessellate(data: bytes, products: dict[int, Record]) -> dict[int, Shape]:
     """The shapes of the given products."""
     with _start(data, set(products)) as quick:
-        return _finish(quick, data, products)[0]
+        return _finish(quick, data, products, {})[0]
 
 
 def wholes_of(data: bytes) -> dict[int, int]:
@@ -84,55 +85,71 @@ def wholes_of(data: bytes) -> dict[int, int]:
 
 
 def _start(data: bytes, numbers: set[int] | None = None) -> Job[dict[int, Shape]]:
-    return Job(quick_shapes, data, numbers, patience=1.5 + len(data) / 1e6)
+    return Job(quick_shapes, with_fine_arcs(data), numbers, patience=1.5 + len(data) / 1e6)
 
 
 def _finish(
-    quick: Job[dict[int, Shape]], data: bytes, products: dict[int, Record]
+    quick: Job[dict[int, Shape]], data: bytes, products: dict[int, Record], in_doubt: dict[int, float]
 ) -> tuple[dict[int, Shape], list[str]]:
-    """IFClite's shapes, with IfcOpenShell's for whatever the file declares and IFClite did not return."""
+    """IFClite's shapes, with IfcOpenShell's for the doubtful products and those that did not come back."""
     notes = []
     try:
         (shapes,) = quick
     except WorkerError as error:
         shapes = {}
         notes.append(f"IFClite {error}, so IfcOpenShell read the file.")
-    missing = [
+    wanting = [
         number
         for number, record in products.items()
-        if number not in shapes and record.raw(6).startswith(b"#")
+        if record.raw(6).startswith(b"#")
+        and (number not in shapes or (number in in_doubt and _size(shapes[number]) >= in_doubt[number]))
     ]
-    if missing:
+    if wanting:
         solid = _solid_shapes(data)
-        missing = [number for number in missing if solid.get(products[number].references(6)[0], False)]
-    if missing:
-        shapes |= _second_opinion(data, missing)
-    if lost := [products[number] for number in missing if number not in shapes]:
-        names = ", ".join(f"{record.kind} '{record.text(2) or record.text(0)}'" for record in lost[:5])
-        notes.append(f"Lost {len(lost)} elements that could not be meshed: {names}{'…' * (len(lost) > 5)}.")
+        wanting = [number for number in wanting if solid.get(products[number].references(6)[0], False)]
+    # The hybrid kernel is much faster on whole buildings, but can double the plain parts of a curved element.
+    kernel = "opencascade" if shapes else "hybrid-cgal-simple-opencascade"
+    mended, whole = _second_opinion(data, wanting, kernel) if wanting else ({}, set())
+    shapes |= mended
+    if lost := [products[number] for number in wanting if number not in shapes]:
+        notes.append(f"Lost {len(lost)} elements that could not be meshed: {_names(lost)}.")
+    if partial := [products[number] for number in wanting if number in shapes and number not in whole]:
+        notes.append(f"Lost parts of {len(partial)} elements: {_names(partial)}.")
     return shapes, notes
 
 
-def _second_opinion(data: bytes, numbers: list[int]) -> dict[int, Shape]:
-    """IfcOpenShell's shapes. An element on which it hangs or crashes is skipped."""
-    data, shapes, done = ifc_text.without_stars(data), {}, 0
+def _size(shape: Shape) -> float:
+    return float(np.ptp(np.frombuffer(shape[1], np.float64).reshape(-1, 3), axis=0).max())
+
+
+def _names(records: list[Record]) -> str:
+    named = [f"{record.kind} '{record.text(2) or record.text(0)}'" for record in records[:5]]
+    return ", ".join(named) + (" and others" if len(records) > 5 else "")
+
+
+def _second_opinion(data: bytes, numbers: list[int], kernel: str) -> tuple[dict[int, Shape], set[int]]:
+    """IfcOpenShell's shapes, and which are whole. An element on which it hangs or crashes is skipped."""
+    data, shapes, whole, done = ifc_text.without_stars(data), {}, set(), 0
+    patience = ELEMENT_PATIENCE + len(data) / 2e6
     for _ in range(MOST_RESTARTS + 1):
-        with Job(thorough_shapes, data, numbers[done:], patience=ELEMENT_PATIENCE + len(data) / 2e6) as job:
+        with Job(thorough_shapes, data, numbers[done:], kernel, patience=patience) as job:
             results = iter(job)
             try:
                 next(results)
             except WorkerError:
                 break
             try:
-                for shape in track(results, "Meshing IFC elements", len(numbers) - done):
+                for shape, is_whole in track(results, "Meshing IFC elements", len(numbers) - done):
                     if shape is not None:
                         shapes[numbers[done]] = shape
+                        if is_whole:
+                            whole.add(numbers[done])
                     done += 1
             except WorkerError:
                 done += 1
         if done >= len(numbers):
             break
-    return shapes
+    return shapes, whole
 
 
 def _solid_shapes(data: bytes) -> dict[int, bool]:

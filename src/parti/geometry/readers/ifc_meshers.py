@@ -1,5 +1,6 @@
 """The two IFC tessellators, as they run in a worker. Nothing slow is imported until it is needed."""
 
+import re
 from array import array
 from collections.abc import Iterator
 from typing import Any
@@ -11,10 +12,18 @@ DEFLECTION = 0.01
 """How far, in metres, IfcOpenShell's triangles may lie from a curved surface."""
 
 
+_AID = (
+    rb"(IFCSHAPEREPRESENTATION\s*\(\s*#\d+\s*,\s*'(?:Clearance|Lighting|Box|Plan|FootPrint|Profile)'\s*,\s*)"
+    rb"'(?!BoundingBox|Curve|Geometric)\w+'"
+)
+"""A solid that is not the element's body, such as the room that a door needs to swing."""
+
+
 def quick_shapes(data: bytes, numbers: set[int] | None) -> Iterator[dict[int, Shape]]:
     """Those of the elements (None for all) that IFClite can tessellate, by number, as one item."""
     import ifclite_geom
 
+    data = re.sub(_AID, rb"\1'Curve2D'", data)  # or IFClite would mesh it with the body
     elements = ifclite_geom.geometry_data_buffers(data, "low", numbers)["elements"]
     yield {
         number: (element["ifc_type"], element["vertices"], element["faces"], _colour(*element["color"]))
@@ -23,8 +32,8 @@ def quick_shapes(data: bytes, numbers: set[int] | None) -> Iterator[dict[int, Sh
     }
 
 
-def thorough_shapes(data: bytes, numbers: list[int]) -> Iterator[Shape | None]:
-    """None once IfcOpenShell has parsed the file, then each element's shape, or None where it fails."""
+def thorough_shapes(data: bytes, numbers: list[int], kernel: str) -> Iterator[tuple[Shape | None, bool]]:
+    """One item once IfcOpenShell has parsed the file; then each element's shape, and whether it is whole."""
     import ifcopenshell
     import ifcopenshell.geom
 
@@ -34,14 +43,13 @@ def thorough_shapes(data: bytes, numbers: list[int]) -> Iterator[Shape | None]:
     settings.set("use-world-coords", True)
     settings.set("mesher-linear-deflection", DEFLECTION)
     settings.set("no-normals", True)
-    yield None
+    yield None, True
     for number in numbers:
+        ifcopenshell.get_log()  # reading it empties it
         try:
-            shape = geom.create_shape(
-                settings, model.by_id(number), geometry_library="hybrid-cgal-simple-opencascade"
-            )
+            shape = geom.create_shape(settings, model.by_id(number), geometry_library=kernel)
         except RuntimeError:
-            yield None
+            yield None, False
             continue
         mesh, colour = shape.geometry, None
         if mesh.materials:
@@ -49,7 +57,8 @@ def thorough_shapes(data: bytes, numbers: list[int]) -> Iterator[Shape | None]:
             opacity = 1 - style.transparency if style.has_transparency() else 1.0
             colour = _colour(style.diffuse.r(), style.diffuse.g(), style.diffuse.b(), opacity)
         faces = array("i", mesh.faces).tobytes()
-        yield (shape.type, array("d", mesh.verts).tobytes(), faces, colour) if faces else None
+        whole = "Failed to convert" not in ifcopenshell.get_log()
+        yield (shape.type, array("d", mesh.verts).tobytes(), faces, colour) if faces else None, whole
 
 
 def _colour(red: float, green: float, blue: float, opacity: float) -> tuple[float, float, float, float]:

@@ -6,13 +6,13 @@ a whole file takes longer than tessellating it.
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from parti.errors import PartiError
 
-LARGEST_BYTES = 2 * 2**30
+LARGEST_BYTES = 2_000_000_000
 
 _BODY = re.compile(rb"\s*\(((?:[^';]++|'[^']*+')*+);")
 _TOKEN = re.compile(rb"(?:'[^']*+')++|[(),]|[^'(),]++")
@@ -67,13 +67,13 @@ def without_stars(data: bytes) -> bytes:
 
 
 def records(data: bytes, prefix: str) -> dict[int, Record]:
-    """The entities whose class starts with `prefix`, by number."""
-    return dict(_records_at(data, (match.start() for match in re.finditer(prefix.encode(), data))))
+    """The entities whose class starts with the pattern `prefix`, by number."""
+    return records_at(data, (match.start() for match in re.finditer(prefix.encode(), data)))
 
 
 def products(data: bytes) -> dict[int, Record]:
     """The entities with a global id, other than relations and properties."""
-    return dict(_records_at(data, (match.start() for match in _GLOBAL_ID.finditer(data)), _NOT_PRODUCTS))
+    return records_at(data, (match.start() for match in _GLOBAL_ID.finditer(data)), _NOT_PRODUCTS)
 
 
 def metres_per_unit(data: bytes) -> float:
@@ -94,13 +94,14 @@ def metres_per_unit(data: bytes) -> float:
     return 1.0
 
 
-def _records_at(
-    data: bytes, places: Iterator[int], skipped: tuple[bytes, ...] = ()
-) -> Iterator[tuple[int, Record]]:
+def records_at(data: bytes, places: Iterable[int], skipped: tuple[bytes, ...] = ()) -> dict[int, Record]:
+    """The entities whose class is spelled at, or ends at, these places."""
+    found = {}
     for place in places:
         head = _HEAD.match(data, max(data.rfind(b"#", max(place - 120, 0), place), 0))
         if head and not head[2].startswith(skipped) and (body := _BODY.match(data, head.end())):
-            yield int(head[1]), Record(head[2].decode().upper(), _split(body[1]))
+            found[int(head[1])] = Record(head[2].decode().upper(), _split(body[1]))
+    return found
 
 
 def _split(body: bytes) -> list[bytes]:
@@ -128,6 +129,9 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _unzip(path: Path) -> bytes:
+    from parti.formats.archives import check_expansion
+
+    check_expansion(path, LARGEST_BYTES)
     with zipfile.ZipFile(path) as archive:
         members = [
             member
@@ -136,6 +140,4 @@ def _unzip(path: Path) -> bytes:
         ]
         if len(members) != 1:
             raise PartiError(f"the zip holds {len(members)} .ifc files, and must hold exactly one")
-        if members[0].file_size > LARGEST_BYTES:
-            raise PartiError(f"it unzips to more than {LARGEST_BYTES >> 30} GB; export the building in parts")
         return archive.read(members[0])

@@ -35,7 +35,7 @@ class Document:
         self._by_id = {item.Attributes.Id: item for item in self._objects}
         self._blocks = {block.Id: block for block in self._file.InstanceDefinitions}
         self._scene = Scene()
-        self._segments = defaultdict[int, list[NDArray[np.float64]]](list)
+        self._segments = defaultdict[tuple[str, Colour | None], list[NDArray[np.float64]]](list)
         self._left_out, self._lost = Counter[str](), Counter[str]()
         self._allowance = Allowance()
         self._triangles = cache(self._tessellate)
@@ -48,10 +48,7 @@ class Document:
                 yield from self._add(item, np.eye(4), ("", ""), 0)
 
     def drawing(self) -> Drawing:
-        for index, ends in self._segments.items():
-            layer = self._layers.get(index)
-            name, colour = (layer.FullPath, _colour(layer.Color)) if layer else ("", None)
-            self._scene.bars.append(lines(np.concatenate(ends), name, colour))
+        self._scene.bars.extend(lines(np.concatenate(ends), *look) for look, ends in self._segments.items())
         if self._left_out:
             self._scene.notes.append(f"Left out: {tally(self._left_out)}.")
         if self._lost:
@@ -89,7 +86,7 @@ class Document:
         elif isinstance(geometry, _rhino.Curve):
             segments = segments_of(placed(_polyline(geometry), matrix))
             self._allowance.spend(len(segments))
-            self._segments[attributes.LayerIndex].append(segments)
+            self._segments[layer_name, _colour(layer.Color) if layer else None].append(segments)
         elif isinstance(geometry, _rhino.PointCloud):
             points = np.array([xyz(point) for point in geometry.GetPoints()]).reshape(-1, 3)
             self._scene.clouds.append(cloud(placed(points, matrix)))
