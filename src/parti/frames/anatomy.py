@@ -1,16 +1,15 @@
 """Telling the parts of a user's frame apart: its columns, its layers and the panels of its roof."""
 
-from itertools import combinations
-
 import numpy as np
 import shapely
 
-from parti.frames.arrays import Flags, Floats, Indices, cross_2d, norm, pair_keys, spans
+from parti.frames.arrays import Flags, Floats, Indices, cross_2d, dot, norm, spans, sum_at
 from parti.frames.frame import BOTTOM, COLUMNS, TOP, WEB
 
 _STEEP = 0.5  # the sine of the least slope of a column's strut
 _PLUMB = 0.97
-_NEIGHBOURS = 9  # of each joint that are looked at, the steepest upwards first
+_REACH = 6
+_LEAN = 0.13  # the mean sine; a single layer curved to a radius of four bars has less
 _MOST_CORNERS = 6  # a face with more is an opening
 
 
@@ -35,29 +34,30 @@ def find_layers(joints: Floats, ends: Indices, held: Flags) -> Indices:
 
 
 def _covered(joints: Floats, links: Indices, rises: Floats) -> Flags:
-    """Joints with a post above them, or a corner of a panel: three neighbours joined by two bars or more."""
+    """Joints whose bars lean on the whole to the roof's upper side or, in a single layer, are under a post.
+
+    That side is along the normal of a plane fitted to the joints within a few bars, so slopes do not mislead.
+    """
     count = len(joints)
-    order = np.lexsort((-rises, links[:, 0]))
-    links, rises = links[order], rises[order]
-    place = np.arange(len(links)) - np.searchsorted(links[:, 0], links[:, 0])
-    near = np.full((count, _NEIGHBOURS), -1)
-    near[links[place < _NEIGHBOURS, 0], place[place < _NEIGHBOURS]] = links[place < _NEIGHBOURS, 1]
-    offsets, keys = joints[near] - joints[:, None], pair_keys(links, count)
-    pairs = list(combinations(range(_NEIGHBOURS), 2))
-    wanted = pair_keys(near[:, pairs].reshape(-1, 2), count)
-    joined = dict(zip(pairs, np.isin(wanted, keys).reshape(count, -1).T.astype(int), strict=True))
-    covered: Flags = np.bincount(links[rises > _PLUMB, 0], minlength=count) > 0
-    for i, j, k in combinations(range(_NEIGHBOURS), 3):
-        rows = np.flatnonzero(
-            (joined[i, j] + joined[j, k] + joined[i, k] >= 2) & (near[:, k] >= 0) & ~covered
-        )
-        a, b, c = offsets[rows, i], offsets[rows, j], offsets[rows, k]
-        weights = np.array([cross_2d(b, c), cross_2d(c, a), cross_2d(a, b)])
-        total, reach = weights.sum(axis=0), (norm(a) + norm(b) + norm(c)) / 3
-        weights /= np.where(total == 0, 1, total)
-        above = (weights * [a[:, 2], b[:, 2], c[:, 2]]).sum(axis=0) > 0.1 * reach
-        covered[rows] = above & (weights.min(axis=0) > -0.02) & (np.abs(total) > 0.01 * reach**2)
-    return covered
+    degree = np.maximum(np.bincount(links[:, 0], minlength=count), 1)[:, None]
+
+    def nearby(values: Floats) -> Floats:
+        for _ in range(_REACH):
+            values = sum_at(links[:, 0], values[links[:, 1]], count) / degree
+        return values
+
+    points = joints - joints.mean(axis=0)
+    centres, squares = nearby(points), nearby((points[:, None] * points[..., None]).reshape(-1, 9))
+    normals = np.linalg.eigh(squares.reshape(-1, 3, 3) - centres[:, None] * centres[..., None])[1][..., 0]
+    normals *= np.sign(normals[:, 2:])
+    vectors = spans(joints, links)
+    sines = dot(vectors, normals[links[:, 0]]) / norm(vectors)
+    lean = np.bincount(links[:, 0], sines, count) / degree[:, 0]
+    if np.percentile(lean, 80) > _LEAN and np.percentile(lean, 20) < -_LEAN / 2:
+        in_middle = np.bincount(links[sines > 0.5, 0], minlength=count) >= 3
+        return (lean > _LEAN) | in_middle
+    under_post = np.bincount(links[rises > _PLUMB, 0], minlength=count) > 0
+    return under_post & (normals[:, 2] > 0.9)
 
 
 def find_panels(joints: Floats, top_bars: Indices) -> Indices:

@@ -7,8 +7,8 @@ import numpy as np
 
 from parti.errors import PartiError
 from parti.frames.arrays import Flags, Floats, Indices, norm, point_text
-from parti.frames.columns import column_places, crowns
-from parti.frames.fitting import fitted_lattice, placement_of
+from parti.frames.columns import crowns, laid_out
+from parti.frames.fitting import fitted_lattice, local_outline, placement_of
 from parti.frames.frame import TOP, Frame
 from parti.frames.lattice import Lattice, make_lattice
 from parti.frames.nodes import displacements, remove_nodes
@@ -46,7 +46,13 @@ def _stand(form: Form, seed: int, site: Site) -> Structure:
     except MechanismError:
         braces = frame.panels[frame.panels[:, 2] != frame.panels[:, 3]][:, ::2]
         layers = np.r_[frame.layers, np.full(len(braces), TOP)]
+    try:
         return size_frame(replace(frame, ends=np.vstack([frame.ends, braces]), layers=layers), loads)
+    except MechanismError as error:
+        raise PartiError(
+            "These parameters leave too little of the frame, or too few columns, for it to stand. "
+            "Use more cells or remove fewer nodes."
+        ) from error
 
 
 def plan_size(form: Form, site: Site) -> tuple[float, float]:
@@ -113,14 +119,14 @@ def build(form: Form, seed: int, site: Site) -> Frame:
 
 def _columns(form: Form, site: Site, shaped: Layers) -> tuple[Floats, Indices]:
     """The (k, 2) feet, and the (k, 4) bottom nodes that their struts reach."""
-    cell = 2 / np.array([form.cells_x, form.cells_y])
     plan = shaped.bottom[shaped.has_bottom, :2]
     if site.columns is None:
         nodes = shaped.lattice.centres[shaped.has_bottom]
-        heads = np.array(crowns(column_places(form), nodes, cell, form.column_spread, snap=True))
+        heads = laid_out(form, nodes, local_outline(site) if site.rings else None)
         return plan[heads].mean(axis=1), heads
-    feet, cell = placement_of(site).to_local(site.columns), cell * plan_size(form, site) / 2
-    heads = np.array(crowns(feet, plan, cell, form.column_spread, snap=False))
+    feet = placement_of(site).to_local(site.columns)
+    cell = np.array(plan_size(form, site)) / (form.cells_x, form.cells_y)
+    heads = crowns(feet / cell, plan / cell, form.column_spread)
     gaps = norm(plan[heads] - feet[:, None]).min(axis=1)
     if gaps.max() > 2 * cell.max():
         raise PartiError(

@@ -39,8 +39,7 @@ class Factor:
         return ranked.take(self._pattern.rank, axis=0)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _multiply(
+def _define_multiply(
     _: Any, values: Any, left: Any, right: Any, stride: Any, depth: Any, strip: Any, place: Any
 ) -> Any:
     """strip[place + r·stride + c] = Σₖ values[left + k·stride + r] · values[right + k·stride + c]
@@ -74,6 +73,9 @@ def _multiply(
 
     index = types.int64
     return types.void(values, index, index, index, index, strip, index), emit
+
+
+_multiply: Any = intrinsic(_define_multiply)
 
 
 @njit(cache=True, nogil=True)

@@ -120,7 +120,7 @@ def _dissect(
     piece_end[0] = plain
     piece_end[plain] = count
     is_cut[plain] = 1
-    low = blocks = np.int64(0)
+    low = blocks = hubs - plain  # zero, but not the literal, for which Numba would compile `_spread` again
     while low < count:
         high = piece_end[low]
         if is_cut[low] or high - low <= _LEAF:
@@ -159,7 +159,7 @@ def _dissect(
         piece_end[cut] = high
         is_whole[low] = is_whole[first] = 0
         is_cut[cut] = 1
-    return int(blocks)
+    return blocks
 
 
 @njit(cache=True, nogil=True)

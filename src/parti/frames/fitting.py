@@ -46,13 +46,17 @@ def placement_of(site: Site) -> Placement:
     return Placement(origin + (local.min(axis=0) + local.max(axis=0)) / 2 @ axes, axes, (width, length))
 
 
+@lru_cache(maxsize=16)
+def local_outline(site: Site) -> shapely.Polygon:
+    """The outline about the centre of its placement."""
+    shell, *holes = map(placement_of(site).to_local, site.rings)
+    return shapely.Polygon(shell, holes)
+
+
 @lru_cache(maxsize=32)
 def fitted_lattice(site: Site, grid: str, cells_x: int, cells_y: int) -> Lattice:
     """Keep the cells inside the outline, draw the rim onto it, and let the inside relax."""
-    placement = placement_of(site)
-    half = np.array(placement.size) / 2
-    shell, *holes = (placement.to_local(ring) for ring in site.rings)
-    outline = shapely.Polygon(shell, holes)
+    half, outline = np.array(placement_of(site).size) / 2, local_outline(site)
     module = float(np.sqrt(4 * half.prod() / (cells_x * cells_y)))
     whole = make_lattice(grid, cells_x, cells_y)
     lattice = whole.keep(shapely.contains_xy(outline, *(whole.centres * half).T))

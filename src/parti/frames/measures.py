@@ -142,14 +142,15 @@ def warps(frame: Frame) -> Floats:
     """For each panel, the distance between its diagonals over their mean length."""
     a, b, c, d = frame.joints[frame.panels.T]
     normals = np.cross(c - a, d - b)
-    return 2 * np.abs(dot(normals, b - a)) / np.maximum(norm(normals) * (norm(c - a) + norm(d - b)), 1e-300)
+    gaps: Floats = np.abs(dot(normals, b - a)) / np.maximum(norm(normals), 1e-300)
+    return 2 * gaps / (norm(c - a) + norm(d - b))
 
 
 def _rim(panels: Indices, count: int) -> Indices:
     sides = np.stack([panels, panels[:, [1, 2, 3, 0]]], axis=2).reshape(-1, 2)
     sides = sides[sides[:, 0] != sides[:, 1]]
     _, first, uses = np.unique(pair_keys(sides, count), return_index=True, return_counts=True)
-    return sides[first[uses == 1]]
+    return sides.take(first[uses == 1], axis=0)
 
 
 def _distinct(values: Floats | Indices) -> int:

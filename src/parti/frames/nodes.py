@@ -80,4 +80,5 @@ def displacements(form: Form, points: Floats, seed: int) -> Floats:
             pattern = np.random.default_rng([seed, 1]).uniform(-0.15, 0.85, len(points))
         case _:
             pattern = np.zeros(len(points))
-    return form.displacement * pattern
+    lifts: Floats = form.displacement * pattern
+    return lifts

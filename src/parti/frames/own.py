@@ -17,7 +17,7 @@ from parti.frames.arrays import Flags, Floats, Indices, norm, pieces, point_text
 from parti.frames.frame import COLUMNS, LAYERS, TOP, Frame
 from parti.frames.parameters import ROOF_LOAD
 from parti.frames.site_files import read_lines
-from parti.frames.sizing import Structure, roof_loads, self_weight, size_frame
+from parti.frames.sizing import Structure, plan_areas, roof_loads, self_weight, size_frame
 from parti.frames.solver import MechanismError
 from parti.frames.truss import check_connections, check_truss
 from parti.frames.truss_json import read_json, truss_from_data
@@ -108,6 +108,9 @@ def _under_roof_load(frame: Frame, name: str, roof_load: float) -> Structure:
     structure = size_frame(frame, roof_loads(frame, roof_load))
     if not len(frame.panels):
         notes.warning("%s: its top bars enclose no roof, so it is sized for its own weight alone.", name)
+    else:
+        area = plan_areas(frame).sum()
+        notes.info("%s: its roof of %.0f m² carries %g kN/m².", name, area, roof_load)
     return structure
 
 

@@ -12,7 +12,7 @@ import shapely
 
 from parti.frames.arrays import Floats
 from parti.frames.building import plan_size, shape_layers
-from parti.frames.fitting import placement_of
+from parti.frames.fitting import local_outline
 from parti.frames.parameters import DEFAULTS, SIDES, to_form
 from parti.frames.sampling import tidy
 from parti.frames.site import Site, site_of
@@ -58,8 +58,7 @@ def node_inputs(parameters: Parameters, seed: int, setting: str) -> Floats:
     shaped = shape_layers(replace(form, height=0.0), seed, Site())
     lattice, kept = shaped.lattice, np.ones(len(shaped.bottom), bool)
     if site.rings:
-        shell, *holes = map(placement_of(site).to_local, site.rings)
-        kept = shapely.contains_xy(shapely.Polygon(shell, holes), *(lattice.centres * (width, length) / 2).T)
+        kept = shapely.contains_xy(local_outline(site), *(lattice.centres * (width, length) / 2).T)
     nodes = np.full((NODE_COUNT, 3), np.nan)
     nodes[lattice.cells[kept]] = shaped.top[lattice.cells[kept]]
     kept &= shaped.has_bottom

@@ -185,7 +185,8 @@ def _lens(rng: Rng) -> Parameters:
 
 
 def _folded(rng: Rng) -> Parameters:
-    values = _based(rng) | {"grid": "square", "removed": "none", "base_rise": rng.uniform(0.1, 0.24)}
+    values = _based(rng)
+    values |= {"grid": "square", "removed": "none", "base_rise": rng.uniform(0.1, 0.24)}
     displaced = _pick(rng, folds=0.5, peaks=0.2, rings=0.25, random=0.05)
     return values | {"displaced": displaced, "displacement": rng.uniform(0.35, 0.7)}
 

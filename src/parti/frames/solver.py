@@ -97,13 +97,13 @@ class Solver:
         Forces are corrected, not recomputed: a very stiff bar's stretch is lost in the rounding of `moves`.
         """
         for _ in range(_MAX_STEPS):
-            step = factor.solve((loads - self._gather(forces[:, None] * self._directions)) * self._free)
+            residual = (loads - self._gather(forces[:, None] * self._directions)) * self._free
+            step = factor.solve(residual)
             change = stiffness * self._stretch(step)
             moves += step
             forces += change
-            if all(
-                np.abs(a).max() <= _ACCURACY * np.abs(b).max() for a, b in ((step, moves), (change, forces))
-            ):
+            errors = ((step, moves), (change, forces), (residual, forces))
+            if all(np.abs(error).max() <= _ACCURACY * np.abs(whole).max() for error, whole in errors):
                 return
         raise self._too_uneven(stiffness)
 
@@ -152,4 +152,5 @@ class Solver:
 def _noise(count: int) -> Floats:
     """Fixed random loads, none near zero."""
     rng = np.random.default_rng(0)
-    return rng.uniform(0.5, 1.5, (count, 3)) * rng.choice([-1.0, 1.0], (count, 3))
+    loads = rng.uniform(-1, 1, (count, 3))
+    return np.copysign(0.5, loads) + loads

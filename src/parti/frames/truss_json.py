@@ -45,7 +45,7 @@ def truss_from_data(data: Any) -> Truss:
         raise PartiError('A frame is a JSON object with the lists "joint", "member" and "force".')
     if data.get("version", VERSION) != VERSION:
         raise PartiError(f"The frame has format version {data['version']}; this Parti reads {VERSION}.")
-    lists = {"force": []} | data
+    lists: dict[str, Any] = {"force": []} | data
     for key, form in _FORMS.items():
         if not isinstance(lists.get(key), list):
             raise PartiError(f'The frame needs a list "{key}" with entries like {form}.')
