@@ -1,4 +1,4 @@
-"""The cutaway axonometric: the building cut back in terraces, so that every storey shows its plan."""
+"""Axonometrics: the cutaway, cut back in terraces so that every storey shows its plan, and the X-ray."""
 
 import numpy as np
 from PIL import Image
@@ -6,7 +6,7 @@ from PIL import Image
 from parti.buildings.blocks import block_surface
 from parti.buildings.floors import Floors, find_floors
 from parti.buildings.meshing import FULL_CORE
-from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, MODEL_COLOURS, WALL, Labels, Mask, Volume
+from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, MODEL_COLOURS, OTHER, WALL, Labels, Mask, Volume
 from parti.geometry.scene import Mesh, Scene
 from parti.render.camera import Camera
 from parti.render.picture import render
@@ -17,6 +17,12 @@ POCHE = (62, 58, 56)
 _CUT = len(MODEL_COLOURS)
 _COLOURS = np.vstack([MODEL_COLOURS, POCHE]).astype(np.uint8)
 _MOST_TERRACES = 4
+_VEILS = {
+    WALL: (0.06, 0.22, 0.45, 0.7),
+    FLOOR: (0.25, 0.42, 0.6, 0.45),
+    CIRCULATION: (0.92, 0.36, 0.2, 1.0),
+    OTHER: (0.45, 0.68, 0.78, 0.2),
+}
 
 
 def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors | None = None) -> Image.Image:
@@ -33,6 +39,25 @@ def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors 
     cut = np.array(np.rot90(volume.labels, turns), order="C")
     _terrace(cut, np.rot90(plans, turns), cuts)
     return _picture(cut, volume.pitch, size)
+
+
+def xray(volume: Volume, size: tuple[int, int] = (1200, 900)) -> Image.Image:
+    """Walls and floors as veils, with the circulation solid inside them."""
+    labels = np.rot90(volume.labels, _turns(volume.labels))
+    layers = max(_layers(labels == label) for label in (WALL, FLOOR))
+    meshes = []
+    for label, colour in _VEILS.items():
+        if (labels == label).any():
+            vertices, faces, _ = block_surface((labels == label).view(np.uint8), FULL_CORE)
+            opacity = 1.0 if label == CIRCULATION else min(0.2, colour[3] / layers)
+            meshes.append(Mesh(vertices * volume.pitch, faces, colour=(*colour[:3], opacity)))
+    return render(Scene(meshes), size, Camera(38.0, 24.0, perspective=False), Style(lines=True, shadow=0))
+
+
+def _layers(material: Mask) -> float:
+    """How many surfaces a line through the building usually crosses, so that large ones are no murkier."""
+    crossings = [np.count_nonzero(np.diff(material, axis=axis), axis=axis) for axis in range(3)]
+    return max(4.0, *(float(count.sum() / max(np.count_nonzero(count), 1)) for count in crossings))
 
 
 def lidless(volume: Volume, size: tuple[int, int]) -> Image.Image:
@@ -73,7 +98,7 @@ def _turns(labels: Labels) -> int:
 
 
 def _terrace(labels: Labels, plans: Mask, cuts: list[int]) -> None:
-    """Cut lower and lower towards the camera, each storey over a share of its floor. The far end stays whole."""
+    """Cut lower towards the camera, each storey over a share of its floor. The far end stays whole."""
     storeys = np.unique(np.linspace(0, len(cuts) - 1, _MOST_TERRACES).round().astype(int)).tolist()
     stop = len(labels)
     for done, storey in enumerate(storeys):

@@ -10,14 +10,12 @@ from PIL import Image, ImageDraw, ImageFont
 from parti.buildings.cutaway import CUT_HEIGHT, POCHE
 from parti.buildings.floors import Floors
 from parti.buildings.volume import CIRCULATION, MODEL_COLOURS, Labels, Volume
-from parti.render.camera import axes
 
 PAPER = (246, 244, 238)
 _CUT_COLOURS = np.array([PAPER, POCHE, POCHE, MODEL_COLOURS[3], (112, 146, 162)], np.float32)
 _SEEN_COLOURS = np.array(
     [PAPER, (226, 222, 214), (255, 254, 251), (240, 178, 156), (208, 221, 226)], np.float32
 )
-_XRAY_INKS = np.array([(0, 0, 0), (1.0, 0.8, 0.62), (0.8, 0.66, 0.52), (0.05, 1.3, 2.0), (0.45, 0.22, 0.14)])
 _MARGIN = 70
 Size = tuple[int, int]
 
@@ -50,37 +48,6 @@ def telling_cuts(volume: Volume, floors: Floors) -> list[tuple[int, int]]:
         scores = scores - 0.01 * np.abs(np.arange(len(scores)) - len(scores) / 2)
         found.append((-scores.max(), axis, int(scores.argmax())))
     return [(axis, at) for _, axis, at in sorted(found)]
-
-
-def xray(volume: Volume, size: Size = (1200, 900)) -> Image.Image:
-    """An axonometric in which all material is translucent and circulation glows through."""
-    from scipy import ndimage
-
-    material = np.pad(volume.labels > 0, 1)
-    # Counting the axes along which a voxel is bare weights edges over faces, and leaves out the inside.
-    bare = sum(~(np.roll(material, 1, axis) & np.roll(material, -1, axis)) * np.uint8(1) for axis in range(3))
-    weights = np.asarray(bare)[1:-1, 1:-1, 1:-1] * (volume.labels > 0)
-    cells = np.nonzero(weights)
-    labels = volume.labels[cells]
-    inks = (
-        _XRAY_INKS[labels]
-        * np.where(labels == CIRCULATION, 1, np.array([0, 0.25, 2, 2]).take(weights[cells]))[:, None]
-    )
-    view = axes(38.0, 28.0)[:2]
-    seen = np.column_stack(cells) @ view.T
-    low, high = seen.min(axis=0) - 1, seen.max(axis=0) + 1
-    scale = ((np.array(size) - 2 * _MARGIN) / (high - low)).min()
-    seen = (seen - (low + high) / 2) * scale + np.array(size) / 2
-    # Each voxel is spread over an even lattice inside it, or the rows of voxels would beat with the pixels.
-    parts = int(np.clip(math.ceil(scale / 1.5), 2, 8))
-    depth = np.zeros((3, size[1] * size[0]))
-    for offset in ((np.array(list(np.ndindex(parts, parts, parts))) + 0.5) / parts - 0.5) @ view.T * scale:
-        x, y = (seen + offset).astype(np.int32).T
-        for channel in range(3):
-            np.add.at(depth[channel], y * size[0] + x, inks[:, channel])
-    depth = ndimage.gaussian_filter(depth.reshape(3, size[1], size[0]), (0, 0.8, 0.8))
-    depth /= np.percentile(depth[0][depth[0] > 0], 97)
-    return Image.fromarray((np.moveaxis(np.exp(-1.15 * depth), 0, 2) * PAPER).astype(np.uint8))
 
 
 def contact_sheet(pictures: Sequence[Image.Image], captions: Sequence[str], columns: int = 8) -> Image.Image:

@@ -3,7 +3,7 @@
 from parti.study.generator import Measure
 
 MEASURES: tuple[Measure, ...] = (
-    Measure("floor_area", "m²", "Indoor floor with at least 1.5 m of headroom, between the faces of walls."),
+    Measure("floor_area", "m²", "Indoor floor and stairs, between the faces of walls."),
     Measure("storeys", "", "Levels of indoor floor at least 2 m apart."),
     Measure("rooms", "", "Areas of floor that walls, lintels or gaps under 1 m divide."),
     Measure("room_height", "m", "The median room's clear height."),

@@ -9,7 +9,7 @@ from parti.buildings.flights import find_flights
 from parti.buildings.floors import Floors, find_floors
 from parti.buildings.names import UNSURE
 from parti.buildings.rooms import rooms_and_corridors
-from parti.buildings.volume import OTHER, Volume
+from parti.buildings.volume import OTHER, Floats, Volume
 from parti.buildings.voxel_labels import label_voxels
 from parti.buildings.walking import reachable_share
 
@@ -32,9 +32,9 @@ def measure_space(volume: Volume, floors: Floors | None = None) -> dict[str, flo
         volume = with_structure(volume)
         floors = find_floors(volume)
     heights, widths = rooms_and_corridors(volume, floors)
-    shares = 1 + floors.beside_walls * volume.conservative / 2  # a wall's face halves its outer voxels
+
     measures = {
-        "floor_area": shares[~floors.doorway].sum() * volume.pitch**2,
+        "floor_area": floor_areas(volume, floors).sum(),
         "storeys": len(floors.levels),
         "rooms": len(heights),
     }
@@ -47,6 +47,11 @@ def measure_space(volume: Volume, floors: Floors | None = None) -> dict[str, flo
     measures["supported_material"] = _supported_share(volume, floors)
     measures["enclosure"] = floors.enclosure
     return {name: round(float(value), 4) for name, value in measures.items()}
+
+
+def floor_areas(volume: Volume, floors: Floors) -> Floats:
+    """The square metres that each voxel of floor stands for. A wall's face halves its outer voxels."""
+    return (1 + floors.beside_walls * volume.conservative / 2) * ~floors.doorway * volume.pitch**2
 
 
 def _stairs(volume: Volume) -> dict[str, float]:

@@ -19,7 +19,7 @@ _CLASSES = {
     LINING: "covering",
 }
 _WORDS = {
-    OPEN: r"doors?|\w*tue?r(en)?(?<!tur)(?<!turen)|tur(en)?|deur(en)?|portes?|puertas?|porta|dorr?|门",
+    OPEN: r"doors?|(innen|aussen|haus|schiebe|glas)?tue?r(en)?|deur(en)?|portes?|puertas?|porta|dorr?|门",
     WALL: r"walls?|partitions?|columns?|cols|pillars?|piers?|\w*wand|\w*wae?nde|stue?tzen?|mauern?|murs?|"
     r"cloisons?|poteaux?|muur|muren|wanden|kolom(men)?|muros?|pared(es|e)?|pilar(es)?|paret[ei]|muri|墙|柱",
     FLOOR: r"floors?|flor|slabs?|ceilings?|clng|roofs?|\w*decken?|\w*boden|dach|dalles?|planchers?|plafonds?|"
@@ -59,8 +59,10 @@ def _label_of_text(text: str) -> int:
         return label_of_class(named[0])
     if re.fullmatch(r"[\w$]{22}", text) and re.search(r"\d", text) and "_" not in text[2:]:
         return UNSURE  # an IFC identifier, whose letters are chance
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    words = [word.lower() for word in _TOKENS.findall(_STOREY.sub(" ", plain))]
+    plain = "".join(
+        c for c in unicodedata.normalize("NFKD", text.replace("ß", "ss")) if not unicodedata.combining(c)
+    )
+    words = [word.casefold() for word in _TOKENS.findall(_STOREY.sub(" ", plain))]
     found = {label for label, pattern in _WORD_PATTERNS.items() if any(map(pattern.fullmatch, words))}
     if len(found) > 1:
         found.discard(FLOOR)  # "A-FLOR-STRS", "Floor 2 walls" and "Floor lamp" are not floors

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from parti.buildings.connect import connected_pieces
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
 from parti.errors import PartiError
 from parti.geometry.scene import Mesh
 
-_WELD = 1e-5  # metres
 _UPRIGHT, _LEVEL = 0.26, 0.9998  # |normal z| of faces within 15° of vertical, and 1° of horizontal
 
 
@@ -47,6 +47,14 @@ class Parts:
     def shapes(self) -> Shapes:
         return Shapes(*_shapes(self.vertices, self.faces, self.starts).T, *_sizes(self))
 
+    def by_mesh(self) -> "Parts":
+        """The same triangles, with each mesh as one part."""
+        sources, firsts = np.unique(self.sources, return_index=True)
+        low, high = np.minimum.reduceat(self.low, firsts), np.maximum.reduceat(self.high, firsts)
+        return Parts(
+            self.vertices, self.faces, np.append(self.starts[firsts], len(self.faces)), sources, low, high
+        )
+
 
 def split_parts(meshes: Sequence[Mesh], whole: Mask) -> Parts:
     """Meshes marked `whole` are one part each. The others fall into their connected pieces."""
@@ -58,13 +66,15 @@ def split_parts(meshes: Sequence[Mesh], whole: Mask) -> Parts:
     if not np.isfinite(vertices.sum()):
         raise PartiError("Some of the model's coordinates are not numbers.")
     mesh_starts = starts = np.concatenate([[0], np.cumsum(counts)])
+    firsts = starts[:-1]
     if not whole.all():
-        roots = _pieces(vertices, faces, mesh_starts, offsets, whole)
-        order = np.argsort(roots, kind="stable")
+        roots = connected_pieces(vertices, faces, mesh_starts, offsets, whole)
+        order = np.argsort(roots, kind="stable")[np.count_nonzero(roots < 0) :]
         faces = faces[order]
         starts = np.append(np.flatnonzero(np.diff(roots[order], prepend=-1)), len(faces))
-    low, high = _boxes(vertices, faces, starts)
-    return Parts(vertices, faces, starts, np.searchsorted(mesh_starts, starts[:-1], "right") - 1, low, high)
+        firsts = order[starts[:-1]]
+    sources = np.searchsorted(mesh_starts, firsts, "right") - 1
+    return Parts(vertices, faces, starts, sources, *_boxes(vertices, faces, starts))
 
 
 def _sizes(parts: Parts) -> tuple[Floats, ...]:
@@ -72,86 +82,6 @@ def _sizes(parts: Parts) -> tuple[Floats, ...]:
     height = parts.high[:, 2] - parts.low[:, 2]
     tilt = np.degrees(np.arccos(np.minimum(upward, 1)))
     return np.maximum(along, across), np.minimum(along, across), height, depth, tilt
-
-
-@njit(cache=True, nogil=True, _nrt=False)
-def root_of(parents: Faces, item: int) -> int:
-    """The representative of an item's set, in a union-find forest."""
-    while parents[item] != item:
-        parents[item] = parents[parents[item]]
-        item = parents[item]
-    return item
-
-
-@njit(cache=True, nogil=True, _nrt=False)
-def unite(parents: Faces, one: int, other: int) -> None:
-    """Merge two sets. The lower representative stays."""
-    one, other = root_of(parents, one), root_of(parents, other)
-    parents[max(one, other)] = min(one, other)
-
-
-@njit(cache=True, nogil=True, _nrt=False)
-def _slot(a: int, b: int, c: int, size: int) -> int:
-    mixed = (a * 0x2545F4914F6CDD1D + b) * 0x2545F4914F6CDD1D + c
-    return (((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 24) & 0x7FFFFFFFFF) % size
-
-
-@njit(cache=True, nogil=True)
-def _weld(vertices: Floats, faces: Faces, start: int, stop: int) -> None:
-    """Make `faces` use the first of the vertices from `start` to `stop` that share a position."""
-    table = np.full(2 * (stop - start) + 1, -1, np.int32)
-    first = np.empty(stop - start, np.int32)
-    for vertex in range(start, stop):
-        x, y = round(vertices[vertex, 0] / _WELD), round(vertices[vertex, 1] / _WELD)
-        z = round(vertices[vertex, 2] / _WELD)
-        slot = _slot(x, y, z, len(table))
-        while table[slot] >= 0 and not (
-            round(vertices[table[slot], 0] / _WELD) == x
-            and round(vertices[table[slot], 1] / _WELD) == y
-            and round(vertices[table[slot], 2] / _WELD) == z
-        ):
-            slot = (slot + 1) % len(table)
-        if table[slot] < 0:
-            table[slot] = vertex
-        first[vertex - start] = table[slot]
-    for face in range(len(faces)):
-        for corner in range(3):
-            faces[face, corner] = first[faces[face, corner] - start]
-
-
-@njit(cache=True, nogil=True)
-def _pieces(vertices: Floats, faces: Faces, starts: Indices, offsets: Indices, whole: Mask) -> Faces:
-    """The first face of each face's piece.
-
-    Faces that share an edge are joined two by two in the order of the file. Solids that touch therefore
-    stay apart even in a format with no objects, such as STL.
-    """
-    parents = np.empty(len(faces), np.int32)
-    for mesh in range(len(whole)):
-        for face in range(starts[mesh], starts[mesh + 1]):
-            parents[face] = starts[mesh] if whole[mesh] else face
-        if whole[mesh]:
-            continue
-        _weld(vertices, faces[starts[mesh] : starts[mesh + 1]], offsets[mesh], offsets[mesh + 1])
-        table = np.full(4 * (starts[mesh + 1] - starts[mesh]) + 1, -1, np.int32)  # each edge's latest use
-        waiting = np.zeros(len(table), np.bool_)
-        for edge in range(3 * starts[mesh], 3 * starts[mesh + 1]):
-            a, b = faces[edge // 3, edge % 3], faces[edge // 3, (edge + 1) % 3]
-            slot = _slot(np.int64(min(a, b)), np.int64(max(a, b)), np.int64(0), len(table))
-            while table[slot] >= 0:
-                c, d = (
-                    faces[table[slot] // 3, table[slot] % 3],
-                    faces[table[slot] // 3, (table[slot] + 1) % 3],
-                )
-                if (a == c and b == d) or (a == d and b == c):
-                    break
-                slot = (slot + 1) % len(table)
-            if waiting[slot]:
-                unite(parents, edge // 3, table[slot] // 3)
-            table[slot], waiting[slot] = edge, not waiting[slot]
-    for face in range(len(faces)):
-        parents[face] = parents[parents[face]]
-    return parents
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""The paper's three data sets, cut from one building: all of it, its spatial sequences and its circulation."""
+"""The paper's three data sets, cut from one building: the whole, spatial sequences and circulation."""
 
 from dataclasses import replace
 
@@ -13,7 +13,8 @@ from parti.buildings.walking import find_walks
 SETS = ("buildings", "sequences", "circulation")
 LEAST_FILL = 0.01  # of a tile's voxels; emptier tiles teach a model nothing
 _SEQUENCE = 9.6  # metres across a run of rooms
-_MOST_SEQUENCES = 64
+_WALL = 0.45
+_MOST_SEQUENCES = 200
 
 
 def cut_pieces(volume: Volume, *, fit: bool) -> dict[str, list[Volume]]:
@@ -22,19 +23,27 @@ def cut_pieces(volume: Volume, *, fit: bool) -> dict[str, list[Volume]]:
     frame = _fitted if fit else _framed
     tiles = _fitted(volume) if fit else split_tiles(volume).values()
     return {
-        "buildings": [tile for tile in tiles if fit or np.count_nonzero(tile.labels) >= LEAST_FILL * TILE**3],
+        "buildings": [tile for tile in tiles if fit or _holds_space(tile)],
         "sequences": [piece for rooms in _sequences(volume, floors) for piece in frame(rooms)],
         "circulation": [piece for stair in _circulation(volume) for piece in frame(stair)],
     }
+
+
+def _holds_space(tile: Volume) -> bool:
+    """False for a nearly empty tile, and for a sliver of façade or roof."""
+    return np.count_nonzero(tile.labels) >= LEAST_FILL * TILE**3 and min(tile.trimmed().labels.shape) >= min(
+        TILE // 4, tile.voxels(2.4)
+    )
 
 
 def _sequences(volume: Volume, floors: Floors) -> list[Volume]:
     """Rooms that open into one another, with the floor, walls and ceiling that form them.
 
     Each is what can be walked to from a doorway without leaving a square around it. Doorways are taken
-    busiest first, and one that lies well inside an earlier sequence starts no other.
+    busiest first, and one that lies well inside an earlier sequence starts no other. A storey with no doorway
+    gives one.
     """
-    side, walks = min(volume.voxels(_SEQUENCE), TILE * 2), find_walks(volume)
+    side, walks = max(volume.voxels(_SEQUENCE), 8), find_walks(volume)
     found = []
     for level in floors.levels:
         here = np.abs(floors.z - level) * volume.pitch < 1
@@ -49,14 +58,14 @@ def _sequences(volume: Volume, floors: Floors) -> list[Volume]:
         busy = ndimage.uniform_filter(doors + 0.05 * indoors, side, mode="constant") * starts
         while busy.max() > 0 and len(found) < _MOST_SEQUENCES:
             centre = np.unravel_index(busy.argmax(), busy.shape)
-            square = _around(centre, side // 2 - 3)
+            square = _around(centre, side // 2 - volume.voxels(_WALL) - 1)
             joined, _ = ndimage.label((indoors & free)[square])
             start = tuple(at - part.start for at, part in zip(centre, square, strict=True))
             rooms = np.zeros_like(indoors)
             rooms[square] = joined == joined[start]
             busy[centre] = 0
             if rooms.sum() * volume.pitch**2 >= 12:
-                busy[_around(centre, side * 2 // 3)] = 0
+                busy[_around(centre, side * 2 // 3 if doors[centre] else len(busy) + busy.shape[1])] = 0
                 top = max(int(np.percentile(heights[rooms], 90)), level + volume.voxels(2.4))
                 found.append(_carved(volume, rooms, level - volume.voxels(0.45), top + volume.voxels(0.45)))
             else:
@@ -83,7 +92,7 @@ def _around(centre: tuple[np.intp, ...], reach: int) -> tuple[slice, ...]:
 
 def _carved(volume: Volume, plan: Mask, low: int, high: int) -> Volume:
     """The material from `low` to `high` within a wall's thickness of `plan`."""
-    kept = ndimage.binary_fill_holes(ndimage.maximum_filter(plan, 2 * volume.voxels(0.45) + 1))
+    kept = ndimage.binary_fill_holes(ndimage.maximum_filter(plan, 2 * volume.voxels(_WALL) + 1))
     ((xs, ys),) = ndimage.find_objects(kept.astype(np.uint8))
     piece = volume.window((xs.start, ys.start, low), (xs.stop - xs.start, ys.stop - ys.start, high - low))
     piece.labels[~kept[xs, ys]] = EMPTY

@@ -58,9 +58,9 @@ def _mend_shadows(volume: Volume, surfaces: Mask) -> None:
         walls = (room.mean(axis=2) > 0.45) & room[:, :, -volume.voxels(0.45) :].any(axis=2)
         surfaces[walls, floor : ceiling + 1] = True
     for z, sheet in sheets.items():
-        surfaces[:, :, z] |= (
-            sheet if one_storey else sheet & ~surfaces[:, :, max(z - 1, 0) : z + 2].any(axis=2)
-        )
+        if not one_storey:  # a gap with something just under it is a stairwell
+            sheet &= ~surfaces[:, :, max(z - volume.voxels(2.2), 0) : z + 2].any(axis=2)
+        surfaces[:, :, z] |= sheet
 
 
 def _closed(mask: Mask, size: tuple[int, ...]) -> Mask:

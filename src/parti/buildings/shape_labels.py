@@ -15,6 +15,7 @@ def label_shapes(parts: Parts, labels: Indices, see_through: Mask) -> Indices:
     unsure = labels == UNSURE
     labels[unsure] = _by_own_shape(parts, see_through)[unsure]
     _mark_by_height(parts, labels, unsure)
+    _mark_wall_pieces(parts, labels, unsure & ~see_through)
     _mark_doors(parts, labels, unsure, see_through)
     _mark_ramps(parts, labels, unsure)
     if parts.shapes.level_area[unsure].sum() < 0.3:
@@ -73,6 +74,20 @@ def _mark_by_height(parts: Parts, labels: Indices, unsure: Mask) -> None:
     )
     standing = _near(parts, low, floors | (labels == WALL), bottom, top, (-0.12, 0.12))
     labels[standing & ~_near(parts, standing, floors, top, bottom, (-0.1, 0.35))] = WALL
+
+
+def _mark_wall_pieces(parts: Parts, labels: Indices, unsure: Mask) -> None:
+    """Lintels, sills and piers drawn on their own: blocks that continue a wall at its own thickness."""
+    s, walls = parts.shapes, np.flatnonzero(labels == WALL)
+    blocks = unsure & (labels == OTHER) & (s.width > 0.07) & (s.height > 0.15) & (s.length > 0.2)
+    blocks &= np.abs(s.upright_area / np.maximum(2 * (s.length + s.width) * s.height, 1e-9) - 1) < 0.05
+    for block in np.flatnonzero(blocks):
+        alike = walls[np.abs(s.width[walls] - s.width[block]) < 0.005]
+        overlap = np.minimum(parts.high[alike], parts.high[block]) - np.maximum(
+            parts.low[alike], parts.low[block]
+        )
+        if ((overlap > -0.01).all(axis=1) & (overlap[:, 2] > 0.9 * s.height[block])).any():
+            labels[block] = WALL
 
 
 def _near(
@@ -161,7 +176,7 @@ def mark_false_beams(parts: Parts, labels: Indices, beams: Mask) -> None:
 
 
 def mark_false_windows(parts: Parts, labels: Indices, windows: Mask) -> None:
-    """Some programs export doors as windows. In a file with no door, a window on the floor is taken for one."""
+    """Some programs export doors as windows. In a file with no door, a window on the floor is one."""
     s, bottom = parts.shapes, parts.low[:, 2]
     sized = windows & (s.height > 1.8) & (s.height < 2.6) & (s.length > 0.55) & (s.length < 2.1)
     labels[_near(parts, sized, labels == FLOOR, bottom, parts.high[:, 2], (-0.1, 0.1))] = OPEN

@@ -21,20 +21,31 @@ THICKEST_CAVITY = 0.7
 _RAY = (0.5013717, 0.4987193, 0.5007331)  # off centre, so that rays miss the edges of round dimensions
 
 
-def thickness_limits(volume: Volume, parts: Parts, trusted: Mask) -> Floats:
-    """For each part, how thick it may be and still be filled. `trusted` parts are known to be solids."""
+def thickness_limits(volume: Volume, parts: Parts, trusted: Mask) -> tuple[Floats, Mask]:
+    """How thick each part may be and still be filled, and which are hollow. `trusted` parts are solids."""
     limits = np.where(trusted, np.inf, 0.0)
-    unsure = np.flatnonzero(~trusted)
-    if len(unsure):
-        thickness = fill_parts(volume, parts, unsure, limits, EMPTY)
-        area = parts.shapes.area
-        zones = area[thickness > THICKEST_SOLID].sum() > area.sum() / 3
-        limits[unsure] = THICKEST_AMONG_ZONES if zones else THICKEST_SOLID
-    return limits
+    thickness = fill_parts(volume, parts, np.flatnonzero(~trusted), limits, EMPTY)
+    hollow, area = thickness > THICKEST_SOLID, parts.shapes.area
+    limits[~trusted] = THICKEST_AMONG_ZONES if area[hollow].sum() > area.sum() / 3 else THICKEST_SOLID
+    return limits, hollow
+
+
+def fill_between_shells(volume: Volume, parts: Parts, hollow: Mask, value: int) -> None:
+    """In a building that is one sealed solid, the outside and the rooms are separate shells of one mesh."""
+    nested = np.bincount(parts.sources, hollow) > 1
+    if nested.any():
+        wholes = parts.by_mesh()
+        fill_parts(
+            volume,
+            wholes,
+            np.flatnonzero(nested[wholes.sources]),
+            np.full(len(wholes.sources), THICKEST_SOLID),
+            value,
+        )
 
 
 def fill_parts(volume: Volume, parts: Parts, chosen: Indices, limits: Floats, value: int) -> Floats:
-    """Write `value` inside each chosen part that is within its limit. Returns the parts' mean thickness."""
+    """Write `value` inside each chosen part that is within its limit. Returns their median thickness."""
     low = ((parts.low - volume.origin) / volume.pitch).astype(np.int64)
     sides = ((parts.high - volume.origin) / volume.pitch).astype(np.int64) - low + 1
     chosen = chosen[(sides[chosen] > 2).all(axis=1)]  # anything thinner is all surface
@@ -148,12 +159,16 @@ def _fill(
             crossings = np.zeros((sides[part, u], sides[part, v], sides[part, w] + 1), np.uint8)
             _cross(crossings, corner, pitch, vertices, faces[starts[part] : starts[part + 1]], w)
             _vote(crossings, votes, spans, (steps[u], steps[v], steps[w]))
-        inside, total = 0, 0
+        inside, counts = 0, np.zeros(256, np.int64)
         for cell in range(len(votes)):
             if votes[cell] > 3:
                 inside += 1
-                total += spans[cell]
-        thickness[part] = pitch * total / max(inside, 1)
+                counts[spans[cell]] += 1
+        median, reached = 0, counts[0]
+        while 2 * reached < inside:
+            median += 1
+            reached += counts[median]
+        thickness[part] = pitch * median
         if inside and thickness[part] <= limits[part]:
             for x in range(1, nx - 1):
                 for y in range(1, ny - 1):

@@ -1,4 +1,4 @@
-"""Finds stairs in a mesh: level patches the size of a tread, each a riser above and a going beyond another."""
+"""Finds stairs in a mesh: level patches the size of a tread, each one step above and beyond another."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.spatial import KDTree
 
-from parti.buildings.parts import Parts, area_vector, root_of, unite
+from parti.buildings.connect import root_of, unite
+from parti.buildings.parts import Parts, area_vector
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
 

@@ -10,6 +10,7 @@ from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Label
 
 _FARTHEST = 2.0  # metres looked along each way
 _LEAST_FLIGHT = 0.7  # metres of rise
+_WIDEST_HOLE = 1.8  # across a flight, where noise broke the lines up it
 _STEEPEST_ROOF = 1.6  # rise over run
 
 
@@ -29,7 +30,7 @@ def _label_stairs(volume: Volume, unsure: Mask) -> None:
     """Flights under a roof, with their shorter neighbours. Open to the sky, such a slope is itself a roof."""
     from scipy import ndimage
 
-    labels, depth = volume.labels, volume.voxels(0.3)
+    labels, depth = volume.labels, volume.voxels(0.45)
     lines = find_flights(volume, only_circulation=False)
     if not (lines[:, 6] * volume.pitch >= _LEAST_FLIGHT).any():
         return
@@ -42,7 +43,8 @@ def _label_stairs(volume: Volume, unsure: Mask) -> None:
                 short[x + dx * along, y + dy * along, max(top - depth, 0) : top + 2] = True
     groups, count = ndimage.label(short, np.ones((3, 3, 3)))
     wide_enough = np.bincount(groups[long], minlength=count + 1) >= volume.voxels(0.45)
-    labels[wide_enough[groups] & unsure] = CIRCULATION
+    across = volume.voxels(_WIDEST_HOLE)
+    labels[ndimage.grey_closing(wide_enough[groups], (across, across, 1)) & unsure] = CIRCULATION
 
 
 @njit(cache=True, nogil=True, _nrt=False)

@@ -5,7 +5,7 @@ import numpy as np
 from parti.buildings.names import LINING, OPEN, UNSURE, label_of_class, label_of_names
 from parti.buildings.parts import Parts, split_parts
 from parti.buildings.shape_labels import label_shapes, mark_false_beams, mark_false_windows
-from parti.buildings.solids import fill_cavities, fill_parts, thickness_limits
+from parti.buildings.solids import fill_between_shells, fill_cavities, fill_parts, thickness_limits
 from parti.buildings.surface import bounds, grid_around, mark_surface
 from parti.buildings.volume import CIRCULATION, DEFAULT_PITCH, FLOOR, OTHER, TILE, WALL, Indices, Volume
 from parti.buildings.voxel_labels import label_voxels
@@ -72,7 +72,8 @@ def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Ind
 def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indices) -> None:
     labels, treads = label_parts(meshes, parts, classes)
     classed = (classes != UNSURE)[parts.sources]
-    limits = thickness_limits(volume, parts, classed)
+    limits, hollow = thickness_limits(volume, parts, classed)
+    fill_between_shells(volume, parts, hollow, UNSURE)
     face_labels = np.repeat(labels.astype(np.uint8), np.diff(parts.starts))
     face_labels[treads] = CIRCULATION
     for label in _ORDER:

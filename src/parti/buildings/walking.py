@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from parti.buildings.connect import root_of, unite
 from parti.buildings.flights import LEAST_HEADROOM, step_voxels
-from parti.buildings.floors import Floors, sight, sight_limits
-from parti.buildings.parts import root_of, unite
+from parti.buildings.floors import Floors, ground_level, sight, sight_limits
 from parti.buildings.volume import EMPTY, Indices, Labels, Mask, Volume
 
 _BODY = 0.3  # metres across; a narrower slit is no way through
@@ -27,7 +27,7 @@ class Walks:
 def find_walks(volume: Volume) -> Walks:
     """The places with room to stand, on material or on the ground under the volume."""
     sizes = step_voxels(volume), volume.voxels(_KNEE), volume.voxels(LEAST_HEADROOM), volume.voxels(_BODY)
-    places = _walk(volume.labels, sight_limits(volume.labels), *sizes)
+    places = _walk(volume.labels, sight_limits(volume.labels), ground_level(volume.labels), *sizes)
     return Walks(places[:, :3], places[:, 4], places[:, 5] > 0)
 
 
@@ -66,15 +66,20 @@ def _fits(labels: Labels, x: int, y: int, low: int, high: int, body: int) -> boo
 
 
 @njit(cache=True, nogil=True)
-def _walk(labels: Labels, limits: NDArray[np.int32], step: int, knee: int, head: int, body: int) -> Indices:
+def _walk(
+    labels: Labels, limits: NDArray[np.int32], ground: int, step: int, knee: int, head: int, body: int
+) -> Indices:
     """Rows of x, y, z, the ceiling's z, region and way out."""
     nx, ny, nz = labels.shape
     found = []
     starts = np.zeros(nx * ny + 1, np.int64)
     for x in range(nx):
         for y in range(ny):
+            bare = True
             for z in range(nz + 1):
-                if (z and labels[x, y, z - 1] == EMPTY) or (z < nz and labels[x, y, z] != EMPTY):
+                on_material = z > 0 and labels[x, y, z - 1] != EMPTY
+                bare &= not on_material
+                if not (on_material or (bare and z == ground)) or (z < nz and labels[x, y, z] != EMPTY):
                     continue
                 top = z
                 while top < nz and labels[x, y, top] == EMPTY:

@@ -183,13 +183,13 @@ def _pictures(
     volume: "Volume", floors: "Floors", views: tuple[str, ...], most_plans: int | None = None
 ) -> dict[str, "Image"]:
     from parti.buildings import drawings
-    from parti.buildings.cutaway import cutaway
+    from parti.buildings.cutaway import cutaway, xray
 
     pictures, levels = {}, floors.levels
     if "cutaway" in views:
         pictures["cutaway"] = cutaway(volume, floors=floors)
     if "xray" in views:
-        pictures["xray"] = drawings.xray(volume)
+        pictures["xray"] = xray(volume)
     if "plans" in views:
         for number, level in enumerate(levels[:most_plans] or [0], 1):
             height = volume.origin[2] + (level - volume.conservative / 2) * volume.pitch
