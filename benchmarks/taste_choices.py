@@ -4,12 +4,14 @@ import choix
 import numpy as np
 
 from benchmarks.common import show
+from benchmarks.images_data import load
 from benchmarks.taste_data import choices, picture_blocks
+from parti.images.score import score
 from parti.taste.evidence import Evidence
 from parti.taste.model import learn
 from parti.taste.space import Space
 
-SEEDS = range(1000, 1003)
+SEEDS = range(1000, 1004)
 FOLDS = 5
 ALPHAS = (0.001, 0.01, 0.1, 1.0)  # choix is credited with whichever does best on the held-out choices
 
@@ -53,7 +55,11 @@ def main():
     rows = []
     for name in ("calista-choices", "holidays-choices"):
         count, picks = choices(name)
-        space = Space(count, picture_blocks(name) if name == "calista-choices" else [])
+        space = Space(count)
+        if name == "calista-choices":  # the shipped liking predictor has seen no web page
+            space = Space(
+                count, picture_blocks(name), score(load(name).embeddings, load(name).measures)["liking"]
+            )
         for share in (1, 0.1):
             for held_out in ("choices", "jurors"):
                 rows.append([name, f"{share:.0%}", held_out, *compare(space, picks, held_out, share)])

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from benchmarks.common import DATA
-from benchmarks.images_data import LIKING_SETS, load
+from benchmarks.images_data import load
 from parti.taste.evidence import Pick, Rating
 from parti.taste.space import Block
 
@@ -77,12 +77,3 @@ def rated(name):
     return [
         Block("parameters", columns, np.array([[float(row[c]) for c in columns] for row in rows]))
     ], scores
-
-
-def belief_from_other_set(name):
-    """Liking predicted by ridge regression on the embeddings of the one other set that was rated for it."""
-    (other,) = (load(each) for each in LIKING_SETS if each != name)
-    level, spread = other.embeddings.mean(axis=0), other.embeddings.std(axis=0)
-    known, new = ((pictures.embeddings - level) / spread for pictures in (other, load(name)))
-    gram = known @ known.T + known.shape[1] * np.eye(len(known))
-    return new @ known.T @ np.linalg.solve(gram, other.ratings - other.ratings.mean())

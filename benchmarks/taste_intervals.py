@@ -9,7 +9,7 @@ from parti.taste.evidence import Evidence
 from parti.taste.model import learn
 from parti.taste.space import Block, Space
 
-SEEDS = range(1000, 1012)
+SEEDS = range(1000, 1010)
 COUNTS = (16, 65, 300)
 DESIGNS, MEASURES = 200, 8
 

@@ -1,10 +1,13 @@
 """How many simulated picks rank the designs never shown as well as the paper's 65 do."""
 
+import sys
+
 import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.common import show
-from benchmarks.taste_data import belief_from_other_set, rated, simulated_pick
+from benchmarks.images_fit import liking_prior
+from benchmarks.taste_data import rated, simulated_pick
 from parti.taste import paper
 from parti.taste.ballots import balanced_ballots, next_ballot
 from parti.taste.evidence import Evidence
@@ -16,10 +19,10 @@ POOL, SIZE, SHOWINGS = 130, 6, 3
 COUNTS = (16, 32, 65)
 
 
-def chosen_picks(space, utility, pool, rng):
+def chosen_picks(space, utility, pool, count, rng):
     allowed = np.isin(np.arange(space.count), pool)
     picks, taste = [], None
-    for _ in range(max(COUNTS)):
+    for _ in range(count):
         taste = learn(space, Evidence(picks), previous=taste)
         picks.append(simulated_pick(utility, next_ballot(taste, SIZE, rng, allowed=allowed), rng))
     return picks
@@ -36,19 +39,21 @@ def trial(blocks, spaces, utility, seed):
     inputs = np.hstack([block.values for block in blocks])
     scores = {("paper", 65): paper.predict(inputs, wins, "liking", seed)[0]}
     for label, space in spaces.items():
-        for ballots, picks in [("random", random), ("chosen", chosen_picks(space, utility, pool, rng))]:
-            for count in COUNTS:
+        counts = COUNTS[:1] if space.has_prior else COUNTS
+        chosen = chosen_picks(space, utility, pool, max(counts), rng)
+        for ballots, picks in [("random", random), ("chosen", chosen)]:
+            for count in counts:
                 scores[f"{ballots} ballots{label}", count] = learn(space, Evidence(picks[:count])).scores()
     return {key: spearmanr(score[unseen], utility[unseen]).statistic for key, score in scores.items()}
 
 
-def main():
-    for name in ("lomas-forms", "chicago-streets", "oasis-beauty"):
+def main(names):
+    for name in names:
         blocks, human = rated(name)
         utility = 2 * (human - human.mean()) / human.std()
         spaces = {"": Space(len(human), blocks)}
         if name != "lomas-forms":
-            spaces[", belief from the other set"] = Space(len(human), blocks, belief_from_other_set(name))
+            spaces[", belief from the other set"] = Space(len(human), blocks, liking_prior(name))
         trials = [trial(blocks, spaces, utility, seed) for seed in SEEDS]
         cells = {}
         for method, count in trials[0]:
@@ -65,4 +70,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["lomas-forms", "chicago-streets", "oasis-beauty"])

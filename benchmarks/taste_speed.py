@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.common import best_time, show
 from benchmarks.taste_data import choices, simulated_pick, votes
+from parti.images.embedding import WIDTH
 from parti.taste.ballots import next_ballot
 from parti.taste.evidence import Evidence
 from parti.taste.explain import explain, track_record
@@ -24,8 +25,8 @@ def study(count, picks, jurors, embedding, rng):
         Block("measures", tuple(f"m{i}" for i in range(24)), measures),
     ]
     if embedding:
-        values = np.empty((count, 1920), np.float16)
-        mixing = (rng.normal(size=(212, 1920)) / np.arange(1, 213)[:, None] ** 0.5).astype(np.float32)
+        values = np.empty((count, WIDTH), np.float16)
+        mixing = (rng.normal(size=(212, WIDTH)) / np.arange(1, 213)[:, None] ** 0.5).astype(np.float32)
         for start in range(0, count, 5000):
             shape = parameters[start : start + 5000]
             values[start : start + 5000] = (

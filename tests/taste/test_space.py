@@ -3,7 +3,7 @@ import pytest
 
 from parti.errors import PartiError
 from parti.taste.arrays import principal_axes
-from parti.taste.evidence import Evidence
+from parti.taste.evidence import Evidence, Pick
 from parti.taste.model import learn
 from parti.taste.space import Block, Space
 
@@ -84,3 +84,10 @@ def test_neighbours_are_nearest_in_the_coordinates(simulation):
 def test_features_of_the_wrong_shape_are_refused(simulation):
     with pytest.raises(PartiError, match="for 5 designs"):
         Space(5, simulation.blocks)
+
+
+def test_a_column_in_which_one_design_of_thousands_differs():
+    for odd in (0, 1, 2):
+        space = Space(2500, [measures((np.arange(2500) == odd)[:, None].astype(float))])
+        scores = learn(space, Evidence([Pick(0, (9, odd), (odd,))])).scores()
+        assert scores.argmax() == odd

@@ -2,25 +2,22 @@
 
 from dataclasses import dataclass
 from math import comb
-from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from parti.taste.arrays import Floats, row_squares, sample_rows
-from parti.taste.bases import TableBasis
+from parti.taste.drivers import Driver, find_drivers
 from parti.taste.evidence import Evidence
 from parti.taste.jurors import find_habits
 from parti.taste.model import Taste, learn, listing_winners
 from parti.taste.picks import Picks
 from parti.taste.space import Space
 
-Shape = Literal["more", "less", "peaks in the middle", "dips in the middle"]
+__all__ = ["Driver", "Explanation", "TrackRecord", "Verdict", "explain", "track_record", "verdict"]
+
 Verdict = Literal["too early", "learned nothing", "learning", "settled"]
 
-MAX_DRIVERS = 6
-WEAKEST_DRIVER = 0.12
-FALSE_DRIVERS = 0.05  # the chance allowed, over all columns, that a driver has the wrong sign
 FEWEST_TRIED = 8
 FEWEST_RATINGS = 10
 LEARNING_SHARE, SETTLED_SHARE = 0.6, 0.8  # of `Explanation.known`; random picks stay near 0.3
@@ -28,15 +25,6 @@ PATIENCE = 20  # predictions tried before it is said that nothing was learned
 COMPARED_DESIGNS = 400
 COMPARED_JURORS = 30
 REFIT_GROWTH = 0.02  # a track record refits once the evidence has grown by this share
-
-
-@dataclass(frozen=True)
-class Driver:
-    """A parameter or measure that the score follows."""
-
-    name: str
-    strength: float  # about a correlation with the score; positive for "more" and "peaks in the middle"
-    shape: Shape
 
 
 @dataclass(frozen=True)
@@ -64,12 +52,9 @@ def explain(taste: Taste, juror: int | None = None) -> Explanation:
     found = float(belief.mean.var()) if taste.space.count else 0.0
     # Features reach every design, but a quirk can only be learned where jurors get to look.
     reach = len(taste.designs) / taste.space.count if taste.space.blocks else 1.0
-    known = (
-        found / (found + float(np.mean(row_squares(belief.loadings) + reach * belief.alone)))
-        if found
-        else 0.0
-    )
-    drivers = _drivers(taste, juror, found) if len(taste.designs) and found else ()
+    hidden = row_squares(belief.loadings) + reach * belief.alone
+    known = found / (found + float(hidden.mean())) if found else 0.0
+    drivers = find_drivers(taste.space, belief) if len(taste.designs) and found else ()
     shares = _shares(taste, juror, belief.mean) if found else {}
     ratings = sum(juror in (None, rating.juror) for rating in taste.evidence.ratings)
     return Explanation(
@@ -98,69 +83,15 @@ def _agreement(taste: Taste) -> float | None:
     # The judged designs, where the jurors can have differed.
     rows = sample_rows(taste.designs, COMPARED_DESIGNS)
     jury = taste.belief(rows).uncertainty
-    beliefs = [taste.belief(rows, int(juror)) for juror in sample_rows(taste.jurors, COMPARED_JURORS)]
+    jurors = sample_rows(taste.jurors, COMPARED_JURORS).tolist()
+    beliefs = [taste.belief(rows, juror) for juror in jurors]
     scores = np.array([belief.mean - belief.mean.mean() for belief in beliefs])
     doubts = np.array([belief.uncertainty for belief in beliefs])
-    # What is unknown about the jury is unknown about all its jurors alike.
-    shared = np.hstack([scores, np.minimum(doubts, jury)])
+    # What is unknown about the jury is unknown about its jurors alike, unless their own answers fix it.
+    shared = np.hstack([scores, [jury * (1 - taste.pinned(rows, juror)) for juror in jurors]])
     sizes = np.sqrt(row_squares(scores) + row_squares(doubts))
     correlations = shared @ shared.T / np.outer(sizes, sizes)
     return float(correlations[np.triu_indices(len(beliefs), 1)].mean())
-
-
-def _drivers(taste: Taste, juror: int | None, found: float) -> tuple[Driver, ...]:
-    """Regress the score on named columns, adding one at a time, so that mere correlates are left out."""
-    space = taste.space
-    labels: list[tuple[str, bool]] = []
-    columns = []
-    for block, basis in zip(space.blocks, space.bases, strict=True):
-        if isinstance(basis, TableBasis):
-            values = block.values[space.sample]
-            scaled = basis.scaling(values)
-            names = [block.columns[column] for column in basis.scaling.varying]
-            labels += [(name, False) for name in names] + [
-                (names[bent], True) for bent in basis.bends.columns
-            ]
-            columns += [scaled, -basis.bends(scaled, basis.known(values))]
-    if not labels:
-        return ()
-    table = np.hstack(columns).astype(float)
-    table -= table.mean(axis=0)
-    table /= np.maximum(np.linalg.norm(table, axis=0), 1e-9)
-    belief = taste.belief(space.sample, juror)
-    sure = NormalDist().inv_cdf(1 - FALSE_DRIVERS / 2 / len(labels))
-    scores = belief.mean - belief.mean.mean()
-
-    chosen: list[int] = []
-    rest = table.copy()
-    while len(chosen) < MAX_DRIVERS:
-        lengths = np.linalg.norm(rest, axis=0)
-        units = rest / np.maximum(lengths, 1e-9)
-        effects = scores @ units
-        doubts = np.sqrt(((belief.loadings.T @ units) ** 2).sum(axis=0) + belief.alone @ units**2)
-        strong = np.abs(effects) > WEAKEST_DRIVER * np.linalg.norm(scores)
-        supported = (lengths > 0.3) & strong & (np.abs(effects) > sure * doubts)
-        if not supported.any():
-            break
-        chosen.append(best := int(np.argmax(np.abs(effects).round(6) * supported)))
-        rest -= np.outer(units[:, best], units[:, best] @ rest)
-
-    strengths = (np.linalg.lstsq(table[:, chosen], scores)[0] / np.linalg.norm(scores)).clip(-1, 1)
-    effect = {labels[column]: float(strength) for column, strength in zip(chosen, strengths, strict=True)}
-    drivers = []
-    for name in dict.fromkeys(name for name, _ in effect):
-        slope, peak = effect.get((name, False), 0.0), effect.get((name, True), 0.0)
-        strength = min(float(np.hypot(slope, peak)), 1.0)
-        # The turn must lie well inside the range; more so for a dip, as picks say little of the worst.
-        if peak > 0.5 * abs(slope) or -peak > 0.8 * abs(slope):
-            drivers.append(
-                Driver(name, strength, "peaks in the middle")
-                if peak > 0
-                else Driver(name, -strength, "dips in the middle")
-            )
-        else:
-            drivers.append(Driver(name, strength, "more") if slope > 0 else Driver(name, -strength, "less"))
-    return tuple(sorted(drivers, key=lambda driver: -abs(driver.strength)))
 
 
 def track_record(space: Space, evidence: Evidence, juror: int | None = None, last: int = 20) -> TrackRecord:
@@ -179,9 +110,7 @@ def track_record(space: Space, evidence: Evidence, juror: int | None = None, las
     taste: Taste | None = None
     for index in decided[max(len(decided) - last, 0) :]:
         pick = picks[index]
-        if taste is None or index - len(taste.evidence.picks) > REFIT_GROWTH * (
-            index + len(evidence.ratings)
-        ):
+        if taste is None or index - len(taste.evidence.picks) > REFIT_GROWTH * taste.evidence.size:
             taste = learn(space, Evidence(picks[:index], evidence.ratings), previous=taste)
         shown = np.sort(pick.shown)  # so that a tie is not settled by position
         scores = taste.belief(shown, pick.juror).mean

@@ -92,10 +92,15 @@ class Taste:
         own: Floats = self.parts.shared[:-1] + self.space.personal_axes @ self.parts.leanings[place]
         return own
 
+    def pinned(self, rows: Rows, juror: int | None) -> Floats:
+        """How far (0 to 1) the juror's own answers fix each score, whatever the others think."""
+        if (place := self.place_of(juror)) is None:
+            return np.zeros(len(rows))
+        return lookup(self.cells, self.doubt.whims, self._cells(place, rows))
+
     def _means(self, features: Features, rows: Rows, juror: int | None) -> Floats:
-        means: Floats = (
-            features.basis @ self.weights(juror).astype(np.float32) + self.prior_weight * features.prior
-        )
+        means: Floats = self.prior_weight * features.prior
+        means += features.basis @ self.weights(juror).astype(np.float32)
         means += lookup(self.designs, self.parts.quirks, rows)
         if (place := self.place_of(juror)) is not None:
             means += lookup(self.cells, self.parts.whims, self._cells(place, rows))
@@ -121,13 +126,12 @@ class Taste:
             own = features.basis @ self.space.personal_axes * np.sqrt(self.variances.leaning)
             loadings, alone = np.hstack([loadings, own]), alone + self.variances.whim
         elif count > 1:
-            covariance = (
-                self.doubt.leanings.mean(axis=0) / count if place is None else self.doubt.leanings[place]
-            )
+            leanings = self.doubt.leanings
+            covariance = leanings.mean(axis=0) / count if place is None else leanings[place]
             own = features.basis @ self.space.personal_axes @ np.linalg.cholesky(covariance * (1 - 1 / count))
             loadings = np.hstack([loadings, own.astype(np.float32)])
             if place is not None:
-                pinned = lookup(self.cells, self.doubt.whims, self._cells(place, rows))
+                pinned = self.pinned(rows, juror)
                 loadings *= (1 - pinned[:, None]).astype(np.float32)
                 alone = (1 - pinned) * ((1 - pinned) * alone + self.variances.whim)
         return Belief(self._means(features, rows, juror), loadings, alone)
@@ -138,11 +142,10 @@ class Taste:
 
     @cached_property
     def _group_levels(self) -> tuple[Floats, Floats]:
+        """Each group's mean basis, and the share of a quirk's variance by which its level can drift."""
         settled = self.doubt.quirks + 1e-12
         totals = np.bincount(self.groups, settled)
         shares = (settled / totals[self.groups]).astype(np.float32)
         mean = csr_array((shares, (self.groups, self.designs)), shape=(len(totals), self.space.count))
-        centres = with_prior(
-            Features(mean @ self.space.features.basis, shares, mean @ self.space.features.prior)
-        )
-        return centres, np.maximum(1 / np.bincount(self.groups) - 1 / self.space.count, 0)
+        centres = np.column_stack([mean @ self.space.features.basis, mean @ self.space.features.prior])
+        return centres.astype(np.float32), np.maximum(1 / np.bincount(self.groups) - 1 / self.space.count, 0)

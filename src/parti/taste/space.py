@@ -15,7 +15,7 @@ from parti.taste.scaling import Scaling
 
 Kind = Literal["parameters", "measures", "embedding"]
 
-CHUNK = 4096  # designs transformed at a time, to bound memory
+CHUNK = 2048  # designs transformed at a time, to bound memory
 PERSONAL_TERMS = 40
 BLOCK_SHARES = {"parameters": 1.0, "measures": 1.0, "embedding": 3.0}
 
@@ -114,7 +114,7 @@ class Space:
         owner = np.array([index for index, _ in self.terms], np.intp)
         terms = np.array([term.share for _, term in self.terms])
         terms *= (blocks / blocks.sum() / np.bincount(owner, terms))[owner]
-        spread = np.bincount(self.term_of, np.diag(self.moments)) / self.present[owner]
+        spread = np.bincount(self.term_of, np.diag(self.moments), len(terms)) / self.present[owner]
         shares: Floats = (terms / np.maximum(spread, 0.02))[self.term_of]
         return shares
 
