@@ -16,7 +16,7 @@ from parti.images import backbone, embedding, networks, quick, ridge, score
 from parti.images.predictor import Inputs
 
 FOLDS = 5
-SEEDS = (10, 11, 12)
+SEEDS = range(10, 15)
 
 
 def agreement(first, second):
@@ -24,8 +24,7 @@ def agreement(first, second):
 
 
 def predict(predictor, rated, rows=slice(None)):
-    embeddings = rated.embeddings[rows]
-    return predictor.predict(embeddings, [{}] * len(embeddings))
+    return predictor.predict(rated.embeddings[rows])
 
 
 def fold_numbers(rated, seed):
@@ -53,7 +52,7 @@ def unseen_predictions(criterion, seed):
 
 
 def from_quick_measures(rated, seed):
-    values = Inputs(False, tuple(measure.name for measure in quick.MEASURES)).matrix(None, rated.measures)
+    values = Inputs([measure.name for measure in quick.MEASURES]).matrix(rated.measures)
     folds, predicted = fold_numbers(rated, seed), np.zeros(len(values))
     for fold in range(FOLDS):
         seen = folds != fold
@@ -110,7 +109,8 @@ def papers_networks():
                 for method in networks.NETWORKS:
                     network = networks.fit(method, criterion, measures[seen], real[seen], seed=0)
                     predicted[method][~seen] = network.predict(None, measures[~seen])
-                ours = ridge.fit(criterion, rated.embeddings[rows[seen]], real[seen])
+                taught = rated.embeddings[rows[seen]], real[seen]
+                ours = ridge.fit(criterion, *taught, ridge.tune(*taught))
                 predicted["parti"][~seen] = predict(ours, rated, rows[~seen])
             everything = unseen_predictions(criterion, SEEDS[0])[rated.name][rows]
             table.append(
@@ -127,7 +127,7 @@ def precision():
     for kind in (torch.float32, torch.bfloat16):
         model = backbone.Backbone(kind)
         with patch.object(backbone, "backbone", return_value=model):
-            scores.append(score.score(embedding.embed(pictures), [{}] * len(pictures)))
+            scores.append(score.score(embedding.embed(pictures)))
     rows = [
         [name, f"{agreement(full, scores[1][name]):.4f}", np.abs(full - scores[1][name]).max()]
         for name, full in scores[0].items()

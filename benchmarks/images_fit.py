@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.images_data import COMPLEXITY_SETS, LIKING_SETS, load
 from parti.images import embedding, ridge
-from parti.images.score import MODELS
+from parti.images.score import MODELS, Blend
 
 SETS_OF = {"liking": LIKING_SETS, "complexity": COMPLEXITY_SETS}
 KEPT = 0.9  # with fewer components than pictures, the ratings cannot be solved for
@@ -45,32 +45,30 @@ def targets(rated, rows):
 def fit_one(criterion, name, rows=slice(None)):
     """A predictor from one set alone."""
     rated = load(name)
-    return ridge.fit(criterion, steadied(rated, rows), 50 + 15 * targets(rated, rows), kept=KEPT)
+    embeddings = steadied(rated, rows)
+    setting = ridge.tune(embeddings, rated.ratings[rows])
+    return ridge.fit(criterion, embeddings, 50 + 15 * targets(rated, rows), setting, KEPT)
 
 
 def fit(criterion, rows=None):
-    """A linear predictor for each of the two sets, and a linear guess of which set a picture is more like."""
+    """The blend of both sets' predictors, from all their rows or from those given by set."""
     rows = rows or dict.fromkeys(SETS_OF[criterion], slice(None))
     views = [steadied(load(name), chosen) for name, chosen in rows.items()]
-    sides = np.repeat(
-        [-0.25, 1.25], [len(view) for view in views]
-    )  # past 0 and 1, so a typical picture is clear
-    parts = [fit_one(criterion, name, chosen) for name, chosen in rows.items()]
-    parts.append(ridge.fit(criterion, np.concatenate(views), sides))
-    centre = parts[-1].centre
-    weights = np.hstack([part.layers[0][0] for part in parts])
-    biases = np.concatenate([part.predict(centre[None], [{}]) for part in parts]).astype(np.float32)
-    return replace(parts[-1], layers=[(weights, biases)], versions={"embedding": embedding.VERSION})
+    # Past 0 and 1, so that a picture typical of one set takes nothing from the other.
+    sides = np.repeat([-0.25, 1.25], [len(view) for view in views])
+    lean = ridge.fit(criterion, np.concatenate(views), sides, ridge.Setting(ridge.MIXES[1], 0.3))
+    return Blend(*(fit_one(criterion, name, chosen) for name, chosen in rows.items()), lean)
 
 
 def liking_prior(name):
     """Predicted liking of a set's pictures, from a fit that never saw that set."""
     others = [other for other in LIKING_SETS if other != name]
     predictor = fit("liking") if len(others) == 2 else fit_one("liking", others[0])
-    rated = load(name)
-    return predictor.predict(rated.embeddings, [{}] * len(rated.rows))
+    return predictor.predict(load(name).embeddings)
 
 
 if __name__ == "__main__":
     for criterion in SETS_OF:
-        (MODELS / f"{criterion}.safetensors").write_bytes(fit(criterion).to_bytes())
+        for role, part in vars(fit(criterion)).items():
+            stamped = replace(part, versions={"embedding": embedding.VERSION})
+            (MODELS / f"{criterion}-{role}.safetensors").write_bytes(stamped.to_bytes())

@@ -29,7 +29,7 @@ def test_a_row_does_not_depend_on_the_batch(facade):
     assert together.shape == (3, embedding.WIDTH)
     assert np.isfinite(together).all()
     np.testing.assert_array_equal(together[2:], alone)
-    assert score.score(together, [{}] * 3)["liking"][2] == score.score(alone, [{}])["liking"][0]
+    assert score.score(together)["liking"][2] == score.score(alone)["liking"][0]
 
 
 def test_scores_agree_with_raters_at_the_extremes(parti, data):
@@ -44,14 +44,17 @@ def test_scores_agree_with_raters_at_the_extremes(parti, data):
 
 
 def test_more_windows_look_more_complex(facade):
-    scores = score.score(embedding.embed([facade(0), facade(24)]), [{}, {}])
+    scores = score.score(embedding.embed([facade(0), facade(24)]))
     assert scores["complexity"][0] < scores["complexity"][1]
 
 
 def test_the_shipped_files_hold_coefficients_for_this_embedding_and_no_more():
     for criterion in score.CRITERIA:
-        assert score.shipped(criterion).versions == {"embedding": embedding.VERSION}
-        assert (score.MODELS / f"{criterion}.safetensors").stat().st_size < 4 * 4 * embedding.WIDTH + 2000
+        for part in vars(score.shipped(criterion)).values():
+            assert part.versions == {"embedding": embedding.VERSION}
+    assert all(
+        file.stat().st_size < 3 * 4 * embedding.WIDTH + 1000 for file in score.MODELS.glob("*.safetensors")
+    )
 
 
 def test_scoring_and_quick_measures_load_no_pytorch():

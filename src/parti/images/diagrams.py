@@ -69,7 +69,7 @@ def box_counts(grey: NDArray[np.uint8]) -> bytes:
     names = {"figure": "fractal dimension", "edges": "edge fractal dimension"}
     figures = [(f"{count.dimension:.2f}", names[name]) for name, count in counted.items()]
     caption = "The faster the count of boxes grows as they shrink, the more fully the plane is filled."
-    _, _, width, height = fitted(grey.shape[::-1], 390, 260)  # type: ignore[arg-type]
+    _, _, width, height = fitted(grey.shape[::-1], 390, 260)
     body = max(700, len(_GRIDS_SHOWN) * (height + 56))
     sheet = Sheet("Box counting", caption, body, figures)
     chart = sheet.chart(
@@ -88,7 +88,9 @@ def box_counts(grey: NDArray[np.uint8]) -> bytes:
         fit = np.polyfit(np.log(count.sides), np.log(count.counts), 1)
         chart.plot(count.sides, np.exp(np.polyval(fit, np.log(count.sides))), color=colour, linewidth=2)
         label = f"{name.capitalize()}, slope {count.dimension:.2f}"
-        chart.plot(count.sides, count.counts, "o", ms=11, color=colour, mec=PAPER, mew=1.5, label=label)
+        chart.plot(
+            count.sides, count.counts, "o", ms=15 - 5 * column, color=colour, mec=PAPER, mew=1.5, label=label
+        )
     chart.set_xticks([64, 32, 16, 8], ["64", "32", "16", "8"])
     chart.set_yticks(_COUNTS, [f"{count:,}" for count in _COUNTS])
     chart.set_ylim(

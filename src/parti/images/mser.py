@@ -26,7 +26,7 @@ def segment(grey: NDArray[np.uint8]) -> Parts:
     kept = []
     for index in np.argsort(-areas, kind="stable"):
         if not repeated[index]:
-            kept.append(regions[index])
+            kept.append(np.asarray(regions[index], np.int32))
             inside = ((low >= low[index]) & (high <= high[index])).all(axis=1)
             repeated |= inside & (areas >= _SAME * areas[index])
     return Parts.from_points(kept, grey.shape)

@@ -66,16 +66,14 @@ def fit(
     """Train one of `NETWORKS` with Adam until it stops improving on a fifth of the pictures given."""
     network = NETWORKS[method]
     calibrations = {finder: calibrate(measures, ratings, finder) for finder in network.calibrated}
-    inputs = Inputs(False, network.measures, calibrations)
-    values = inputs.matrix(None, measures)
+    inputs = Inputs(network.measures, calibrations)
+    values = inputs.matrix(measures)
     centre, spread = values.mean(axis=0), values.std(axis=0)
-    spread[spread < 1e-5] = np.inf  # a measure that never varied teaches nothing
-    layers = _train(
-        network, (values - centre) / spread, (ratings - ratings.mean()) / ratings.std(), seed, checkpoint
-    )
-    layers[0] = layers[0][0] / spread[:, None], layers[0][1]
+    scales = (spread > 1e-4) / np.maximum(spread, 1e-4)  # a measure that never varied teaches nothing
+    targets = (ratings - ratings.mean()) / ratings.std()
+    layers = _train(network, (values - centre) * scales, targets, seed, checkpoint)
     layers[-1] = layers[-1][0] * ratings.std(), layers[-1][1] * ratings.std() + ratings.mean()
-    return Predictor(method, criterion, inputs, centre, layers)
+    return Predictor(method, criterion, inputs, centre, scales, layers)
 
 
 def _train(
@@ -109,4 +107,4 @@ def _train(
         validation_loss=lambda: loss(held).item(),
         checkpoint=checkpoint,
     )
-    return [(linear.weight.detach().numpy().T, linear.bias.detach().numpy()) for linear in linears]
+    return [(linear.weight.detach().numpy(), linear.bias.detach().numpy()) for linear in linears]

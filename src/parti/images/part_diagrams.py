@@ -65,7 +65,7 @@ def graph(picture: Image.Image, parts: Parts, finder: str) -> bytes:
     """A dot at the centre of each part, and a line for each connection."""
     box = fitted(picture.size)
     caption = (
-        f"A dot for each {finder.upper()} part, sized by its area. A line joins two that touch or overlap."
+        f"A dot for each {finder.upper()} part, sized by its area. A line joins two of like size that touch."
     )
     sheet = Sheet("Connectivity", caption, box[3], _figures(parts, finder))
     sheet.paste(box, faded(picture, 0.3))
@@ -80,7 +80,8 @@ def graph(picture: Image.Image, parts: Parts, finder: str) -> bytes:
     view.add_collection(lines, autolim=False)
     order = np.argsort(-parts.areas, kind="stable")
     sizes = 24 + 2200 * np.sqrt(parts.areas[order] / np.prod(parts.shape))
-    view.scatter(*centres[order].T, s=sizes, color=ACCENT, edgecolors="white", linewidths=1.6, zorder=3)
+    x, y = centres[order].T
+    view.scatter(x, y, s=sizes, color=ACCENT, edgecolors="white", linewidths=1.6, zorder=3)
     return sheet.png()
 
 

@@ -24,65 +24,64 @@ _FORMULA_FLOORS = (0.01, 1.0, 1.0)  # so that a picture with no parts has a loga
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """What a predictor is given: the embedding or not, named measures, and calibrated aesthetic measures."""
+    """The measures that a predictor is given. With none, it is given the embedding."""
 
-    embedded: bool
-    measures: tuple[str, ...]
+    measures: Sequence[str] = ()
     calibrations: Mapping[str, Sequence[float]] = field(default_factory=dict)  # exponents, by "mser" or "sam"
 
-    def matrix(self, embeddings: Floats | None, measures: Measures) -> NDArray[np.float32]:
-        """(pictures, inputs), NaN if absent. Measures enter as signed logarithms: counts span decades."""
+    def matrix(self, measures: Measures) -> Floats:
+        """(pictures, inputs), as signed logarithms: counts span decades."""
         columns = [_table(measures, self.measures)]
         for finder, exponents in self.calibrations.items():
             columns.append(np.exp(formula_terms(measures, finder) @ np.array(exponents))[:, None])
         values = np.hstack(columns)
-        values = np.sign(values) * np.log1p(np.abs(values))
-        blocks = [embeddings, values] if self.embedded and embeddings is not None else [values]
-        return np.concatenate(blocks, axis=1, dtype=np.float32)
+        return np.asarray(np.sign(values) * np.log1p(np.abs(values)), np.float32)
+
+
+def directions(values: Floats) -> Floats:
+    """Rows brought to nearly one length, in place, so that an unusual picture gets no extreme rating."""
+    values /= np.sqrt(np.einsum("ni,ni->n", values, values) + 0.25)[:, None]
+    return values
 
 
 def formula_terms(measures: Measures, finder: str) -> Floats:
     """(pictures, 3): the logarithms of the aesthetic measure's length, connections and parts."""
-    return np.log(_table(measures, [f"{finder}_{term}" for term in _FORMULA]) + _FORMULA_FLOORS)
+    terms = _table(measures, [f"{finder}_{term}" for term in _FORMULA])
+    return np.asarray(np.log(terms + _FORMULA_FLOORS))
 
 
 def _table(measures: Measures, names: Sequence[str]) -> Floats:
-    rows = [[known.get(name, np.nan) for name in names] for known in measures]
+    rows = [[known[name] for name in names] for known in measures]
     return np.array(rows, float).reshape(len(measures), len(names))
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """Layers with tanh between them. Parti's own method has one layer, so it is linear.
-
-    The last layer gives the rating, or else two ratings and how far to lean from the first to the second.
-    """
+    """Layers with tanh between them. Parti's own method has one layer."""
 
     method: str
     criterion: str
     inputs: Inputs
-    centre: Floats  # of each input; a measure that is absent is taken to be this
-    layers: Sequence[Layer]  # weights (in, out) and biases
+    centre: Floats  # taken from each input, which is then multiplied by its scale
+    scales: Floats
+    layers: Sequence[Layer]  # weights (out, in) and biases
     versions: Mapping[str, int] = field(default_factory=dict)  # of the features that it was fitted on
     options: Mapping[str, bool] = field(default_factory=dict)  # that they were measured with
 
-    def predict(self, embeddings: Floats | None, measures: Measures) -> NDArray[np.float64]:
+    def predict(self, embeddings: Floats, measures: Measures = ()) -> NDArray[np.float64]:
         """One rating for each picture, which depends on no other picture."""
-        values: Floats = self.inputs.matrix(embeddings, measures)
-        values -= self.centre
-        tail = values[:, len(self.centre) - len(self.inputs.measures) - len(self.inputs.calibrations) :]
-        tail[np.isnan(tail)] = 0
+        values = (self.inputs.matrix(measures) if self.inputs.measures else embeddings) - self.centre
+        values *= self.scales
+        if not self.inputs.measures:
+            values = directions(values)
         for depth, (weights, biases) in enumerate(self.layers):
             # Unlike BLAS, einsum sums each row in one order however many rows there are.
-            values = np.einsum("ni,oi->no", np.tanh(values) if depth else values, weights.T.copy()) + biases
-        if values.shape[1] == 1:
-            return values[:, 0].astype(np.float64)
-        first, second, lean = values.T.astype(np.float64)
-        return np.asarray(first + np.clip(lean, 0, 1) * (second - first))
+            values = np.einsum("ni,oi->no", np.tanh(values) if depth else values, weights) + biases
+        return np.asarray(values[:, 0], np.float64)
 
     def to_bytes(self) -> bytes:
         """A safetensors file."""
-        tensors = {"centre": self.centre}
+        tensors = {"centre": self.centre, "scales": self.scales}
         for depth, (weights, biases) in enumerate(self.layers):
             tensors |= {f"weights.{depth}": weights, f"biases.{depth}": biases}
         about = {
@@ -106,20 +105,12 @@ class Predictor:
                 about = json.loads((file.metadata() or {})[_FORMAT])
                 if about["version"] != _VERSION:
                     raise PartiError(f"{path.name} was saved by another version of Parti. Train it again.")
-                centre = file.get_tensor("centre")
+                centre, scales = file.get_tensor("centre"), file.get_tensor("scales")
                 layers = [
                     (file.get_tensor(f"weights.{depth}"), file.get_tensor(f"biases.{depth}"))
-                    for depth in range(len(file.keys()) // 2)
+                    for depth in range(len(file.keys()) // 2 - 1)
                 ]
-            inputs = Inputs(**about["inputs"] | {"measures": tuple(about["inputs"]["measures"])})
-            return cls(
-                about["method"],
-                about["criterion"],
-                inputs,
-                centre,
-                layers,
-                about["versions"],
-                about["options"],
-            )
+            named = about["method"], about["criterion"], Inputs(**about["inputs"])
+            return cls(*named, centre, scales, layers, about["versions"], about["options"])
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise PartiError(f"{path.name} is damaged, or was not made by `parti images train`.") from error

@@ -93,7 +93,7 @@ def _backdrop(pixels: NDArray[np.uint8]) -> NDArray[np.bool_] | None:
         return None
     same = np.abs(pixels - colour).max(axis=2) <= 4
     labels = cv2.connectedComponents(same.view(np.uint8), connectivity=4)[1]
-    return np.asarray(same & np.isin(labels, np.unique(rim(labels))))  # type: ignore[arg-type]
+    return np.asarray(same & np.isin(labels, np.unique(rim(labels))))
 
 
 def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
@@ -109,7 +109,7 @@ def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(smooth, connectivity=4)
     top, area = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_AREA]
     hanging = (np.arange(count) > 0) & (top <= 2) & (area > 0.002 * labels.size)
-    sky = hanging[labels]
+    sky = hanging[np.asarray(labels, np.intp)]
     if not sky.any():
         return np.asarray(sky)
     # Wires, branches and cloud edges cut the sky up: take in what is close by and has one of its colours.
@@ -123,7 +123,7 @@ def _sky(pixels: NDArray[np.uint8]) -> NDArray[np.bool_]:
     count, labels, boxes, _ = cv2.connectedComponentsWithStats((~sky).view(np.uint8))
     floats = boxes[:, cv2.CC_STAT_TOP] + boxes[:, cv2.CC_STAT_HEIGHT] < 0.7 * len(labels)
     pale = np.bincount(labels.ravel(), (skylike | light).ravel(), count) > 0.6 * boxes[:, cv2.CC_STAT_AREA]
-    return np.asarray(sky | (floats & pale)[labels])
+    return np.asarray(sky | (floats & pale)[np.asarray(labels, np.intp)])
 
 
 def _expose(pixels: NDArray[np.uint8], subject: NDArray[np.bool_] | None) -> NDArray[np.uint8]:
@@ -135,4 +135,4 @@ def _expose(pixels: NDArray[np.uint8], subject: NDArray[np.bool_] | None) -> NDA
         return pixels
     gain = np.clip(_MIDDLE_GREY / LINEAR[int(np.median(counted))], 1 / 16, 16)
     levels = np.rint(np.interp(LINEAR * gain, LINEAR, np.arange(256))).astype(np.uint8)
-    return levels[pixels]
+    return np.asarray(levels[pixels])

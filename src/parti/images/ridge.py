@@ -1,61 +1,78 @@
 """Parti's own predictor: ridge regression on the embedding, tuned by leaving out one picture at a time."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
 from parti.images.embedding import GROUPS, WIDTH
-from parti.images.predictor import Floats, Inputs, Predictor
+from parti.images.predictor import Floats, Inputs, Predictor, directions
 
-MIXES = ((0.8, 0.15, 0.05), (0.55, 0.3, 0.15), (0.25, 0.72, 0.03))
+Mix = tuple[float, float, float]
+MIXES: tuple[Mix, ...] = ((0.8, 0.15, 0.05), (0.55, 0.3, 0.15), (0.18, 0.8, 0.02))
 """Shares of the embedding's groups to choose from: complexity is mostly texture, beauty mostly content."""
 
-_PENALTIES = (0.1, 0.2, 0.4, 0.8, 1.6, 5.0, 20.0, 100.0)
+_PENALTIES = (0.08, 0.16, 0.3, 0.6, 1.2, 4.0, 20.0, 100.0)
 _TUNED_ON = 1500
 _CHUNK = 4096
 
 
-def fit(criterion: str, embeddings: Floats, ratings: Floats, *, kept: float = 1.0) -> Predictor:
-    """A linear predictor. `kept` is the share of the principal components that it may use."""
-    tuning = np.random.default_rng(0).permutation(len(ratings))[:_TUNED_ON]
-    sample = np.asarray(embeddings[tuning], np.float32)
-    mix, penalty = _tune(sample, ratings[tuning])
+@dataclass(frozen=True)
+class Setting:
+    """What tuning chooses."""
+
+    mix: Mix
+    penalty: float
+
+
+def tune(embeddings: Floats, ratings: Floats) -> Setting:
+    """The setting that best predicts each picture from the others."""
+    rows = _sample(len(ratings))
+    sample, targets = np.asarray(embeddings[rows], np.float32), (ratings[rows] - ratings.mean())[:, None]
+    misses = [((left_out(sample, targets, mix, _PENALTIES) - targets) ** 2).mean((1, 2)) for mix in MIXES]
+    mix, penalty = divmod(int(np.argmin(misses)), len(_PENALTIES))
+    return Setting(MIXES[mix], _PENALTIES[penalty])
+
+
+def fit(
+    criterion: str, embeddings: Floats, ratings: Floats, setting: Setting, kept: float = 1.0
+) -> Predictor:
+    """A predictor with one layer. `kept` is the share of the principal components that it may use."""
     centre = embeddings.mean(axis=0, dtype=np.float64).astype(np.float32)
-    scales = _scales(sample, mix)
+    scales = _scales(np.asarray(embeddings[_sample(len(ratings))], np.float32), setting.mix)
     targets = ratings - ratings.mean()
     if len(ratings) <= WIDTH:
-        scaled = (embeddings - centre) * scales
-        weights = _solve(scaled @ scaled.T, targets, penalty, kept) @ scaled
+        values = directions((embeddings - centre) * scales)
+        mean = values.mean(axis=0)
+        values -= mean
+        weights = _solve(values @ values.T, targets, setting.penalty, kept) @ values
     else:  # memory no longer grows with the square of the number of pictures
-        products, moments = np.zeros((WIDTH, WIDTH)), np.zeros(WIDTH)
+        products, moments, mean = np.zeros((WIDTH, WIDTH)), np.zeros(WIDTH), np.zeros(WIDTH)
         for start in range(0, len(ratings), _CHUNK):
-            scaled = (embeddings[start : start + _CHUNK] - centre) * scales
-            products += scaled.T @ scaled
-            moments += targets[start : start + _CHUNK] @ scaled
-        weights = _solve(products, moments, penalty, kept)
-    layer = (weights * scales)[:, None].astype(np.float32), np.array([ratings.mean()], np.float32)
-    return Predictor("parti", criterion, Inputs(True, ()), centre, [layer])
+            values = directions((embeddings[start : start + _CHUNK] - centre) * scales)
+            products += values.T @ values
+            moments += targets[start : start + _CHUNK] @ values
+            mean += values.sum(axis=0) / len(ratings)
+        weights = _solve(products - len(ratings) * np.outer(mean, mean), moments, setting.penalty, kept)
+    layer = weights[None].astype(np.float32), np.array([ratings.mean() - mean @ weights], np.float32)
+    return Predictor("parti", criterion, Inputs(), centre, scales, [layer])
 
 
-def left_out(
-    embeddings: Floats, targets: Floats, mix: tuple[float, ...], penalties: tuple[float, ...]
-) -> Floats:
+def left_out(embeddings: Floats, targets: Floats, mix: Mix, penalties: tuple[float, ...]) -> Floats:
     """(penalties, pictures, targets): each picture's targets as predicted from all the other pictures."""
-    scaled = (embeddings - embeddings.mean(axis=0)) * _scales(embeddings, mix)
+    values = directions((embeddings - embeddings.mean(axis=0)) * _scales(embeddings, mix))
     # The constant stands for the intercept, which is then left out with each picture too.
-    variances, axes = np.linalg.eigh((scaled @ scaled.T).astype(np.float64) + 100)
+    variances, axes = np.linalg.eigh((values @ values.T).astype(np.float64) + 100)
     along, squares = axes.T @ targets, axes**2
     inverses = (1 / (variances[:, None] + penalty) for penalty in penalties)
     return np.array([targets - axes @ (along * inverse) / (squares @ inverse) for inverse in inverses])
 
 
-def _tune(embeddings: Floats, ratings: Floats) -> tuple[tuple[float, ...], float]:
-    targets = (ratings - ratings.mean())[:, None]
-    misses = [((left_out(embeddings, targets, mix, _PENALTIES) - targets) ** 2).mean((1, 2)) for mix in MIXES]
-    mix, penalty = divmod(int(np.argmin(misses)), len(_PENALTIES))
-    return MIXES[mix], _PENALTIES[penalty]
+def _sample(count: int) -> NDArray[np.int64]:
+    return np.random.default_rng(0).permutation(count)[:_TUNED_ON]
 
 
-def _scales(embeddings: Floats, mix: tuple[float, ...]) -> NDArray[np.float32]:
+def _scales(embeddings: Floats, mix: Mix) -> NDArray[np.float32]:
     """Factors that give each group its share of a total variance of 1, evenly over its columns."""
     scales = 1 / (embeddings.std(axis=0) + 1e-3)
     for columns, share in zip(GROUPS.values(), mix, strict=True):

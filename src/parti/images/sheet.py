@@ -37,9 +37,8 @@ class Sheet:
 
     def text(self, left: float, baseline: float, words: str, **style: Any) -> None:
         """Write words exactly as they are given."""
-        self._figure.text(
-            left / WIDTH, 1 - baseline / self.height, words, parse_math=False, **{"color": SOFT} | style
-        )
+        style.setdefault("color", SOFT)
+        self._figure.text(left / WIDTH, 1 - baseline / self.height, words, parse_math=False, **style)
 
     def view(self, box: Box, shape: tuple[int, ...]) -> Axes:
         """A frameless area whose coordinates are the columns and rows of a picture of `shape`."""

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -21,7 +22,7 @@ def gabor_edges(grey: Image.Image, subject: NDArray[np.bool_] | None) -> tuple[f
     size = int(grey.width * scale), int(grey.height * scale)
     values = np.asarray(grey.resize(size, Image.Resampling.LANCZOS), dtype=np.float32)
     # A filter turned half a circle is its negative, and one mirrored shares its two separable terms.
-    responses = []
+    responses: list[NDArray[Any]] = []
     for turn, (even_x, odd_x, even_y, odd_y) in enumerate(_gabor_factors()):
         if turn > 0:
             across = cv2.sepFilter2D(values, -1, odd_x, even_y, borderType=cv2.BORDER_REFLECT).ravel()

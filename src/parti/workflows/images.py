@@ -9,8 +9,8 @@ import numpy as np
 
 from parti.errors import PartiError
 from parti.images.predictor import Predictor
-from parti.images.preparation import Options
-from parti.images.score import CRITERIA, shipped
+from parti.images.preparation import AS_IT_IS, Options
+from parti.images.score import score
 from parti.workflows.images_batch import Paths, Step, compute, find_pictures, versions
 
 _CHUNK = 1024
@@ -40,19 +40,19 @@ def measure_pictures(
 
 def score_pictures(paths: Paths, model: str | PathLike[str] | None = None) -> Batch:
     """Predicted liking and complexity, or with `model` the rating that it was trained to predict."""
-    predictors = [shipped(criterion) for criterion in CRITERIA] if model is None else [_load(Path(model))]
+    own = None if model is None else _load(Path(model))
+    steps = cast(list[Step], list(own.versions) if own else ["embedding"])
     files, problems = find_pictures(paths)
-    computed = compute(
-        files, cast(list[Step], list(predictors[0].versions)), Options(**predictors[0].options)
-    )
+    computed = compute(files, steps, Options(**own.options) if own else AS_IT_IS)
     rows: list[dict[str, str | float]] = [{"path": str(path)} for path in computed.paths]
     for start in range(0, len(rows), _CHUNK):
         chunk = slice(start, start + _CHUNK)
-        embeddings = np.array(computed.embeddings[chunk])
-        for predictor in predictors:
-            ratings = predictor.predict(embeddings, computed.measures[chunk])
+        features = np.array(computed.embeddings[chunk]), computed.measures[chunk]
+        for criterion, ratings in (
+            {own.criterion: own.predict(*features)} if own else score(*features)
+        ).items():
             for row, rating in zip(rows[chunk], ratings.tolist(), strict=True):
-                row[predictor.criterion] = float(f"{rating:.6g}")
+                row[criterion] = float(f"{rating:.6g}")
     return Batch(rows, problems + computed.problems)
 
 

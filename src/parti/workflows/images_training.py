@@ -91,7 +91,8 @@ def train_predictor(
         predictor = _fit(method, rated.criterion, computed, rows, real, seed)
     write_atomically(output, replace(predictor, versions=versions(steps), options=vars(options)).to_bytes())
     plot = output.with_name(f"{output.stem}.predictions.png")
-    title = f"{rated.criterion[:40].capitalize()}, predicted by {'Parti' if method == 'parti' else method.upper()}"
+    by = "Parti" if method == "parti" else method.upper()
+    title = f"{rated.criterion[:40].capitalize()}, predicted by {by}"
     write_atomically(
         plot, diagrams.predicted_against_real(title, real[unseen], predicted, mean, test, baseline)
     )
@@ -145,7 +146,7 @@ def _fit(
 ) -> Predictor:
     embeddings, measures = _features(computed, rows)
     if method == "parti":
-        return ridge.fit(criterion, embeddings, real)
+        return ridge.fit(criterion, embeddings, real, ridge.tune(embeddings, real))
     run = hashlib.sha256(repr((method, seed, measures, real.tolist())).encode()).hexdigest()[:32]
     return networks.fit(
         method, criterion, measures, real, seed, cache_folder() / f"training-{run}.safetensors"
