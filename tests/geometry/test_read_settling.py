@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
+from parti.errors import PartiError
 from parti.geometry.align import main_angle, to_main_axes, unturning
 from parti.geometry.infer import UPRIGHT
 from parti.geometry.read import UNITS, read_scene
@@ -139,3 +140,19 @@ def test_stray_points_go_and_the_building_stays():
     scene = settled(clouds=[Cloud(np.concatenate([surface, strays]).astype(np.float32))])
     assert len(scene.clouds[0].points) == len(surface)
     assert scene.notes == ["Left out stray points (200 of 60,200)."]
+
+
+def test_classes_survive_in_the_names_of_a_converted_model():
+    named = [
+        block((0, 0, 0), (9, 1, 3), name="IfcWall/North", layer="IfcBuildingStorey/Ground"),
+        block((0, 0, 0), (1, 9, 3), layer="IfcBuildingStorey/Ground"),
+        block((1, 1, 0), (9, 9, 3), material="IfcSpace"),
+    ]
+    assert [mesh.kind for mesh in settled(named).meshes] == ["IfcWall", ""]
+
+
+def test_a_flat_drawing_is_refused_unless_asked_for():
+    plan = [lines([[(0, 0, 0), (9, 0, 0)], [(9, 0, 0), (9, 9, 0)]])]
+    with pytest.raises(PartiError, match="no solids"):
+        settled(bars=plan)
+    assert settled(bars=plan, keep=True).bars == plan

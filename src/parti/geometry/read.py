@@ -76,6 +76,8 @@ def read_scene(
     `unit` (one of `UNITS`) and `up` (one of `UP_AXES`) override both the file and what is inferred from it.
     `keep_surroundings` keeps the ground, planting, markers and strays that are told by name or by shape.
     """
+    import numpy as np
+
     from parti.geometry.settle import settle
 
     path = Path(path)
@@ -83,7 +85,7 @@ def read_scene(
         raise PartiError(f"The unit must be one of {', '.join(UNITS)}, not {unit!r}.")
     if up is not None and up.lower() not in UP_AXES:
         raise PartiError(f"The up axis must be one of {', '.join(UP_AXES)}, not {up!r}.")
-    with naming_errors(path):
+    with naming_errors(path), np.errstate(all="ignore"):  # numbers that overflow are reported as lost
         drawing = _drawing(path)
     with naming_errors(path, damage=()):
         return settle(drawing, unit and unit.lower(), up and up.lower(), keep_surroundings)
@@ -94,9 +96,10 @@ def naming_errors(path: Path, damage: tuple[type[Exception], ...] = _DAMAGE) -> 
     """Turn whatever goes wrong with a file into a `PartiError` that names it."""
     from parti.compute.isolation import WorkerError
 
+    expected: tuple[type[Exception], ...] = (PartiError, OSError, MemoryError, *damage)
     try:
         yield
-    except (PartiError, OSError, MemoryError, *damage) as error:
+    except expected as error:
         if isinstance(error, WorkerError):
             cause = f"the reader {error}; the file may be cut short or damaged"
         elif isinstance(error, PartiError):

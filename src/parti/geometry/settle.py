@@ -34,6 +34,8 @@ def settle(drawing: Drawing, unit: str | None, up: str | None, keep_surroundings
     if not whole and _has_outliers(scene):
         scene = without_stray_objects(scene, samples())
     corners = bounds(scene)
+    if (corners[0] == corners[1]).all():
+        raise PartiError("all of it lies at one point")
     up = up or drawing.up
     if up is None:
         odds = odds_of_y_up(samples(), corners[0]) if len(samples().points) else _odds_for_lines(scene)
@@ -87,7 +89,7 @@ def _sound(scene: Scene) -> Scene:
     sound, lost = Scene(notes=list(scene.notes)), 0
     for mesh in scene.meshes:
         if len(mesh.faces) and not usable(mesh.vertices):
-            kept = (np.abs(mesh.vertices) < FARTHEST).all(axis=1)[mesh.faces].all(axis=1)
+            kept = (np.abs(mesh.vertices).max(axis=1) < FARTHEST)[mesh.faces].all(axis=1)
             lost += int((~kept).sum())
             mesh = part_of(mesh, kept)
         if len(mesh.faces):
@@ -99,7 +101,7 @@ def _sound(scene: Scene) -> Scene:
             sound.bars.append(bars)
     for cloud in scene.clouds:
         if len(cloud.points) and not usable(cloud.points):
-            kept = (np.abs(cloud.points) < FARTHEST).all(axis=1)
+            kept = np.abs(cloud.points).max(axis=1) < FARTHEST
             lost += int((~kept).sum())
             cloud = cloud.only(kept)
         if len(cloud.points):

@@ -8,8 +8,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from parti.errors import PartiError
 from parti.geometry.ground import is_unclassified, without_ground
 from parti.geometry.readers.drawing import tally
+from parti.geometry.readers.ifc_classes import why_not_material
 from parti.geometry.scene import Bars, Mesh, Scene
 from parti.geometry.transform import bounds, mesh_boxes
 
@@ -27,16 +29,20 @@ _WHOLE_NAMES = {"ground": "terrain", "origin": "markers"}
 _BUILT = re.compile(
     r"\b(column|wall|roof|floor|slab|beam|house|room|stair|truss|structure|facade|building)s?\b"
 )
+_CLASS = re.compile(r"^Ifc(?!Project|Site|Building(?!Element))[A-Z][A-Za-z]+", re.M)  # but no container's
 _SITE_LAYER = re.compile(r"[CL]-(TOPO|PRKG|ROAD|SITE|PVMT)\b")  # the layer standard that Revit exports to
 
 
 def without_surroundings(scene: Scene) -> Scene:
     """The building alone, from a scene in metres with z up. A model that is all surroundings stays whole."""
+    if not scene.meshes and not scene.clouds and _level_share(scene.bars, np.inf) > 0.999:
+        raise PartiError("it is a flat drawing, with no solids or surfaces")
+    scene = replace(scene, meshes=[_with_class(mesh) for mesh in scene.meshes])
     reasons = [_reason(mesh) for mesh in scene.meshes]
+    for index in _origin_markers(scene) if scene.meshes else ():
+        reasons[index] = "markers"
     if all(reasons):
         return scene
-    for index in _origin_markers(scene):
-        reasons[index] = "markers"
     left_out = Counter(filter(None, reasons))
     meshes = [mesh for mesh, reason in zip(scene.meshes, reasons, strict=True) if not reason]
     meshes, ground_notes = without_ground(meshes)
@@ -47,9 +53,15 @@ def without_surroundings(scene: Scene) -> Scene:
     return replace(scene, meshes=meshes, bars=bars, notes=[*scene.notes, *notes, *ground_notes])
 
 
+def _with_class(mesh: Mesh) -> Mesh:
+    """Models converted from IFC often keep each element's class at the start of a name."""
+    found = None if mesh.kind else _CLASS.search(f"{mesh.name}\n{mesh.layer}\n{mesh.material}")
+    return replace(mesh, kind=found[0]) if found else mesh
+
+
 def _reason(mesh: Mesh) -> str:
     if not is_unclassified(mesh):
-        return ""
+        return why_not_material(mesh.kind)
     if _SITE_LAYER.match(mesh.layer):
         return "terrain and site works"
     own, layer = _named(mesh.name), _named(mesh.layer)
@@ -74,7 +86,7 @@ def _origin_markers(scene: Scene) -> list[int]:
     """A small object that stands alone at the origin, by which consultants line up their models."""
     boxes = mesh_boxes(scene)
     sizes = boxes[:, 1] - boxes[:, 0]
-    small = sizes.max(axis=1) <= min(MARKER_METRES, sizes.max() / 5)
+    small = sizes.max(axis=1) < min(MARKER_METRES, sizes.max() / 5)
     at_origin = small & (boxes[:, 0] <= 0.01).all(axis=1) & (boxes[:, 1] >= -0.01).all(axis=1)
     found = [int(index) for index in np.flatnonzero(at_origin) if is_unclassified(scene.meshes[index])]
     if not found:
@@ -86,8 +98,12 @@ def _origin_markers(scene: Scene) -> list[int]:
 
 def _is_linework(bars: list[Bars], base: float) -> bool:
     """Whether lines are plans, drawn flat or mostly at the foot of the model, and not members in space."""
+    return _level_share(bars, np.inf) > 0.85 or _level_share(bars, base + 0.5) > 0.6
+
+
+def _level_share(bars: list[Bars], below: float) -> float:
+    """The share of the lines' length that is level and lower than `below`."""
     ends = np.concatenate([own.joints[own.ends] for own in bars])
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    flat = np.abs(ends[:, 1, 2] - ends[:, 0, 2]) <= 0.01 * lengths
-    at_base = flat & (ends[:, 0, 2] < base + 0.5)
-    return bool(lengths[flat].sum() > 0.85 * lengths.sum() or lengths[at_base].sum() > 0.6 * lengths.sum())
+    level = (np.abs(ends[:, 1, 2] - ends[:, 0, 2]) <= 0.01 * lengths) & (ends[:, 0, 2] < below)
+    return float(lengths[level].sum() / max(lengths.sum(), 1e-300))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ class _Sheet:
             self._segments[layer].append(segments_of(placed(corners, matrix)))
 
     def _add_solid(self, entity: Any, matrix: NDArray[np.float64], layer: str) -> None:
-        from ezdxf.acis import api as acis
+        acis: Any = import_module("ezdxf.acis.api")  # slow to load, and seldom needed
 
         try:
             bodies = acis.load_dxf(entity)

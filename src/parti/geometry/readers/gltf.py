@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from parti.compute.isolation import Job
 from parti.errors import PartiError
 from parti.geometry.readers.drawing import MOST_TRIANGLES, Allowance, Drawing, cloud, companion, lines, placed
-from parti.geometry.readers.polygons import check_indices, used_part
+from parti.geometry.readers.polygons import used_part
 from parti.geometry.scene import Colour, Mesh, Scene
 
 Json = dict[str, Any]
@@ -56,6 +56,7 @@ class _Model:
             raise PartiError("meshopt compression is not read; export it plain or with Draco")
         self._buffers = [_buffer(path, entry, embedded) for entry in self.root.get("buffers", [])]
         self._decoded = self._decompress()
+        self._looks = [*map(_look, self.root.get("materials", [])), _look({})]
         self._meshes: dict[int, list[Mesh]] = {}
 
     def scene(self) -> Scene:
@@ -105,34 +106,24 @@ class _Model:
         """A mesh's primitives, unplaced. Lines and points have two corners or one in `faces`."""
         if index not in self._meshes:
             mesh = self.root["meshes"][index]
-            parts = [self._part(entry) for entry in mesh["primitives"] if "POSITION" in entry["attributes"]]
-            self._meshes[index] = [replace(part, name=str(mesh.get("name") or "")) for part in parts if part]
+            placeable = [entry for entry in mesh["primitives"] if "POSITION" in entry["attributes"]]
+            parts = [self._part(entry, str(mesh.get("name") or "")) for entry in placeable]
+            self._meshes[index] = [part for part in parts if len(part.faces)]
         return self._meshes[index]
 
-    def _part(self, primitive: Json) -> Mesh | None:
+    def _part(self, primitive: Json, name: str) -> Mesh:
         attributes, painted = primitive["attributes"], None
         if _DRACO in primitive.get("extensions", {}):
             vertices, listed = self._decoded[primitive["extensions"][_DRACO]["bufferView"]]
         else:
-            vertices = self._values(attributes["POSITION"])
-            listed = (
-                self._values(primitive["indices"]) if "indices" in primitive else np.arange(len(vertices))
-            )
+            vertices, indices = self._values(attributes["POSITION"]), primitive.get("indices")
+            listed = np.arange(len(vertices)) if indices is None else self._values(indices)
             painted = self._values(attributes["COLOR_0"])[:, :3] if "COLOR_0" in attributes else None
-        check_indices(listed, len(vertices))
         faces = _corners(listed.ravel().astype(np.int32), primitive.get("mode", 4))
-        if not len(faces):
-            return None
-        material = self.root["materials"][primitive["material"]] if "material" in primitive else {}
-        factor = material.get("pbrMetallicRoughness", {}).get("baseColorFactor")
-        colour: Colour | None = None
-        if factor:
-            red, green, blue = _srgb(np.array(factor[:3])).tolist()
-            colour = (red, green, blue, factor[3] if material.get("alphaMode") == "BLEND" else 1.0)
+        material, colour, tint = self._looks[primitive.get("material", -1)]
         if painted is not None:
-            painted = (_srgb(painted * (factor or [1] * 3)[:3]) * 255).round().astype(np.uint8)[faces[:, 0]]
-        name = str(material.get("name") or "")
-        return Mesh(*used_part(vertices, faces), material=name, colour=colour, face_colours=painted)
+            painted = (_srgb(painted * tint) * 255).round().astype(np.uint8)[faces[:, 0]]
+        return Mesh(*used_part(vertices, faces), name, "", material, "", colour, painted)
 
     def _values(self, index: int) -> NDArray[Any]:
         accessor = self.root["accessors"][index]
@@ -157,7 +148,7 @@ class _Model:
 
     def _view(self, index: int) -> memoryview:
         view = self.root["bufferViews"][index]
-        return self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+        return self._buffers[int(view["buffer"])][int(view.get("byteOffset", 0)) :][: int(view["byteLength"])]
 
     def _decompress(self) -> dict[int, tuple[NDArray[Any], NDArray[Any]]]:
         primitives = [primitive for mesh in self.root.get("meshes", []) for primitive in mesh["primitives"]]
@@ -175,6 +166,18 @@ def _decode(streams: list[bytes]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]
 
     for mesh in map(DracoPy.decode, streams):
         yield np.asarray(mesh.points), np.asarray(getattr(mesh, "faces", np.arange(len(mesh.points))))
+
+
+def _look(material: Json) -> tuple[str, Colour | None, list[float]]:
+    """A material's name, its colour, and the linear factor on vertex colours."""
+    name, factor = (
+        str(material.get("name") or ""),
+        material.get("pbrMetallicRoughness", {}).get("baseColorFactor"),
+    )
+    if not factor:
+        return name, None, [1.0, 1.0, 1.0]
+    red, green, blue = _srgb(np.array(factor[:3])).tolist()
+    return name, (red, green, blue, factor[3] if material.get("alphaMode") == "BLEND" else 1.0), factor[:3]
 
 
 def _buffer(path: Path, entry: Json, embedded: memoryview) -> memoryview:
@@ -219,4 +222,4 @@ def _matrix(node: Json) -> NDArray[np.float64]:
 
 def _srgb(linear: NDArray[Any]) -> NDArray[np.float64]:
     linear = linear.clip(0, 1)
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055))

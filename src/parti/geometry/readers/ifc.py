@@ -11,6 +11,7 @@ from parti.compute.progress import track
 from parti.errors import PartiError
 from parti.geometry.readers import ifc_text
 from parti.geometry.readers.drawing import Drawing, tally
+from parti.geometry.readers.ifc_classes import why_not_material
 from parti.geometry.readers.ifc_gaps import doubtful, with_fine_arcs
 from parti.geometry.readers.ifc_meshers import Shape, quick_shapes, thorough_shapes
 from parti.geometry.readers.ifc_text import Record
@@ -20,13 +21,6 @@ ELEMENT_PATIENCE = 10.0
 """Processor seconds that IfcOpenShell may spend on one element, beside those allowed for the file's size."""
 MOST_RESTARTS = 3
 
-NOT_MATERIAL = {
-    "spaces": "IFCSPACE$|IFCSPATIALZONE|IFCEXTERNALSPATIAL",
-    "openings": "IFCOPENING|IFCVOIDINGFEATURE|IFCEARTHWORKSCUT|IFC.*EDGEFEATURE",
-    "terrain or planting": "IFC(SITE|GEOGRAPHIC|GEOMODEL|GEOSLICE|GEOTECH|BOREHOLE|EARTHWORKS)",
-    "annotations": "IFCANNOTATION|IFCGRID|IFCVIRTUAL|IFCALIGNMENT|IFCREFERENT|IFCSTRUCTURAL|IFC.*PORT$",
-    "storey or building outlines": "IFCBUILDING$|IFCBUILDINGSTOREY",
-}
 _WHOLES = {"IFCSTAIR": "IfcStair", "IFCRAMP": "IfcRamp", "IFCROOF": "IfcRoof"}
 _FLAT = re.compile("axis|footprint|annotation|plan|box|profile|curve|point|cog|clearance|lighting", re.I)
 
@@ -40,14 +34,15 @@ def read(path: Path) -> Drawing:
         materials = _materials(data)
         layers = _layers(data)
         metres = ifc_text.metres_per_unit(data)
-        reasons = {kind: _why_not_material(kind) for kind in {record.kind for record in products.values()}}
-        material = {number: record for number, record in products.items() if not reasons[record.kind]}
+        material = {
+            number: record for number, record in products.items() if not why_not_material(record.kind)
+        }
         shapes, notes = _finish(quick, data, material, doubtful(data, products, metres))
 
     meshes, left_out = [], Counter[str]()
     for number, (kind, vertices, faces, colour) in sorted(shapes.items()):
         record = products.get(number, Record(kind.upper(), []))
-        if reason := reasons.get(record.kind, "") if number in products else _why_not_material(record.kind):
+        if reason := why_not_material(record.kind):
             left_out[reason] += 1
             continue
         meshes.append(
@@ -160,10 +155,6 @@ def _solid_shapes(data: bytes) -> dict[int, bool]:
         number: not flat.issuperset(shape.references(2))
         for number, shape in ifc_text.records(data, "IFCPRODUCTDEFINITIONSHAPE").items()
     }
-
-
-def _why_not_material(kind: str) -> str:
-    return next((reason for reason, pattern in NOT_MATERIAL.items() if re.match(pattern, kind)), "")
 
 
 def _kind(number: int, own: str, products: dict[int, Record], wholes: dict[int, int]) -> str:

@@ -38,6 +38,7 @@ def thorough_shapes(data: bytes, numbers: list[int], kernel: str) -> Iterator[tu
     import ifcopenshell.geom
 
     geom: Any = ifcopenshell.geom
+    new_messages: Any = ifcopenshell.get_log
     model = ifcopenshell.file.from_string(data.decode(errors="replace"))
     settings = geom.settings()
     settings.set("use-world-coords", True)
@@ -45,7 +46,7 @@ def thorough_shapes(data: bytes, numbers: list[int], kernel: str) -> Iterator[tu
     settings.set("no-normals", True)
     yield None, True
     for number in numbers:
-        ifcopenshell.get_log()  # reading it empties it
+        new_messages()
         try:
             shape = geom.create_shape(settings, model.by_id(number), geometry_library=kernel)
         except RuntimeError:
@@ -57,7 +58,7 @@ def thorough_shapes(data: bytes, numbers: list[int], kernel: str) -> Iterator[tu
             opacity = 1 - style.transparency if style.has_transparency() else 1.0
             colour = _colour(style.diffuse.r(), style.diffuse.g(), style.diffuse.b(), opacity)
         faces = array("i", mesh.faces).tobytes()
-        whole = "Failed to convert" not in ifcopenshell.get_log()
+        whole = "Failed to convert" not in new_messages()
         yield (shape.type, array("d", mesh.verts).tobytes(), faces, colour) if faces else None, whole
 
 

@@ -15,7 +15,9 @@ from parti.errors import PartiError
 LARGEST_BYTES = 2_000_000_000
 
 _BODY = re.compile(rb"\s*\(((?:[^';]++|'[^']*+')*+);")
-_TOKEN = re.compile(rb"(?:'[^']*+')++|[(),]|[^'(),]++")
+_LIST = rb"\((?:[^'()]++|'[^']*+'|LIST)*+\)"
+_LISTS = _LIST.replace(b"LIST", _LIST.replace(b"LIST", _LIST.replace(b"|LIST", b"")))  # nested three deep
+_ATTRIBUTE = re.compile(rb"\s*+((?:[^'(),\s]++|'[^']*+'|\s*+LIST)*+)\s*+[,)]".replace(b"LIST", _LISTS))
 _HEAD = re.compile(rb"#(\d+)\s*=\s*(\w+)")
 _GLOBAL_ID = re.compile(rb"\(\s*'[\w$+/-]{18,38}'\s*,\s*[#$*]")
 _REFERENCE = re.compile(rb"#(\d+)")
@@ -100,22 +102,8 @@ def records_at(data: bytes, places: Iterable[int], skipped: tuple[bytes, ...] = 
     for place in places:
         head = _HEAD.match(data, max(data.rfind(b"#", max(place - 120, 0), place), 0))
         if head and not head[2].startswith(skipped) and (body := _BODY.match(data, head.end())):
-            found[int(head[1])] = Record(head[2].decode().upper(), _split(body[1]))
+            found[int(head[1])] = Record(head[2].decode().upper(), _ATTRIBUTE.findall(body[1]))
     return found
-
-
-def _split(body: bytes) -> list[bytes]:
-    attributes, depth, start = [], 0, 0
-    for match in _TOKEN.finditer(body):
-        token = match[0]
-        if token == b"(":
-            depth += 1
-        elif token in b",)" and depth == 0:
-            attributes.append(body[start : match.start()].strip())
-            start = match.end()
-        elif token == b")":
-            depth -= 1
-    return attributes
 
 
 def _unescape(match: re.Match[str]) -> str:

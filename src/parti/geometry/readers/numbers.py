@@ -20,6 +20,8 @@ def blocks(path: Path, start: int = 0) -> Iterator[bytes]:
         while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
             while block.endswith((b"\\\n", b"\\\r\n")) and (more := file.readline(BLOCK_BYTES)):
                 block += more
+            if b"\n" not in block:
+                block = block.replace(b"\r", b"\n")
             yield block.removeprefix(codecs.BOM_UTF8) + b"\n"
 
 
@@ -54,4 +56,4 @@ def per_line(text: NDArray[np.uint8], places: NDArray[np.intp]) -> NDArray[np.in
 def ranges(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.intp]:
     """The concatenation of `arange(start, start + count)`."""
     ends = np.cumsum(counts, dtype=np.intp)
-    return np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    return np.asarray(np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0))

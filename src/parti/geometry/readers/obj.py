@@ -1,8 +1,8 @@
 """Wavefront OBJ: one mesh for each object, group and material; lines and curves as bars."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,16 +122,9 @@ def read(path: Path) -> Drawing:
     colours = _material_colours(path, contents.libraries)
 
     scene = Scene()
-    for (name, group, material), pieces in contents.polygons.items():
-        corners, counts = (np.concatenate(column) for column in zip(*pieces, strict=True))
-        pieces.clear()
-        if counts[-1] < 3 and not _ends_with_newline(path):
-            raise PartiError("its last face is incomplete, so the file is cut short")
-        if len(faces := triangulate(vertices, corners, counts)):
-            look: dict[str, Any] = {"material": material, "colour": colours.get(material)}
-            if painted is not None:
-                look["face_colours"] = painted[faces[:, 0]]
-            scene.meshes.append(Mesh(*used_part(vertices, faces), name=name or group, layer=group, **look))
+    for (name, group, material), faces in _triangles(path, contents, vertices).items():
+        mesh = Mesh(*used_part(vertices, faces), name or group, group, material, colour=colours.get(material))
+        scene.meshes.append(mesh if painted is None else replace(mesh, face_colours=painted[faces[:, 0]]))
     layers = defaultdict[str, list[NDArray[np.int32]]](list)
     for (name, group, _), pairs in contents.segments.items():
         layers[group or name] += pairs
@@ -146,6 +139,23 @@ def read(path: Path) -> Drawing:
         scene.clouds.append(cloud(vertices, painted))
     stated = (size for word, size in _STATED_UNITS.items() if f"file units = {word}".encode() in header)
     return Drawing(scene, metres=next(stated, None), lean=0.0 if b"rhino" in header else 1.0)
+
+
+def _triangles(
+    path: Path, contents: _Contents, vertices: NDArray[np.float64]
+) -> dict[Part, NDArray[np.int32]]:
+    """Each part's triangles. All parts are triangulated together, because there can be very many."""
+    if not contents.polygons:
+        return {}
+    pieces = [piece for own in contents.polygons.values() for piece in own]
+    corners, counts = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    if counts.min() < 3 and not _ends_with_newline(path):
+        raise PartiError("its last face is incomplete, so the file is cut short")
+    lasts = np.cumsum([sum(len(sizes) for _, sizes in own) for own in contents.polygons.values()]) - 1
+    ends = np.cumsum((counts - 2).clip(0), dtype=np.int32)[lasts]
+    return dict(
+        zip(contents.polygons, np.split(triangulate(vertices, corners, counts), ends[:-1]), strict=True)
+    )
 
 
 def _indices(

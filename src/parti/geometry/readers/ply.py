@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -112,11 +113,11 @@ def _even_rows(data: bytes, element: _Element, order: str, left: int) -> tuple[C
     for name, kind, counter in element.properties:
         shape: tuple[int, ...] = ()
         if counter:
-            layout.append((name + "#", np.dtype(counter).newbyteorder(order)))
+            layout.append((name + "#", order + np.dtype(counter).char))
             if len(data) < np.dtype(layout).itemsize:
                 return None
             shape = (int(np.frombuffer(data, layout, 1)[name + "#"][0]),)
-        layout.append((name, np.dtype(kind).newbyteorder(order), shape))
+        layout.append((name, order + np.dtype(kind).char, shape))
     rows = np.frombuffer(data, layout, min(left, len(data) // np.dtype(layout).itemsize))
     if any((rows[name] != rows[name][:1]).any() for name, *_ in layout if name.endswith("#")):
         return None
@@ -143,17 +144,18 @@ def _uneven_rows(data: bytes, element: _Element, order: str, left: int) -> tuple
         width = np.dtype(kind).itemsize
         taken = np.frombuffer(data, np.uint8)[numbers.ranges(places, counts * width)]
         places += counts * width
-        return taken.view(np.dtype(kind).newbyteorder(order))
+        return taken.view(order + np.dtype(kind).char)
 
     return _walk(element, np.array(starts, np.intp), take), len(starts), place
 
 
 def _text_rows(file: BinaryIO, element: _Element) -> Iterator[Columns]:
-    from itertools import filterfalse, islice
-
     for done in range(0, element.count, ROWS):
         wanted = min(ROWS, element.count - done)
-        block = b"".join(islice(filterfalse(bytes.isspace, file), wanted)).replace(b",", b".") + b"\n"
+        block = (
+            b"".join(islice((line for line in file if not line.isspace()), wanted)).replace(b",", b".")
+            + b"\n"
+        )
         text, values = np.frombuffer(block, np.uint8), numbers.parse(block)
         widths = numbers.per_line(text, numbers.word_starts(text))
         widths = widths[widths > 0]

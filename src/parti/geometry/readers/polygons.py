@@ -83,13 +83,15 @@ def used_part(
     if not indices.size:
         return vertices[:0], indices
     low, high = int(indices.min()), int(indices.max()) + 1
+    if low < 0 or high > len(vertices):
+        check_indices(indices, len(vertices))
     if high - low > 8 * indices.size:
         used, renumbered = np.unique(indices, return_inverse=True)
         return vertices[used], renumbered.reshape(indices.shape).astype(np.int32)
-    indices = indices - np.int32(low)
+    indices = indices - np.int32(low) if low else indices
     present = np.zeros(high - low, bool)
     present[indices] = True
-    if present.all():
+    if np.count_nonzero(present) == len(present):
         return vertices[low:high], indices
     return vertices[low:high][present], (np.cumsum(present, dtype=np.int32) - 1)[indices]
 

@@ -16,6 +16,8 @@ from parti.geometry.readers.polygons import fill
 Points = NDArray[np.float64]
 Triangles = tuple[Points, NDArray[np.int32]]
 
+rhino: Any = rhino3dm  # its type hints leave out much of it
+
 DEEPEST_HALVING = 7
 
 # A trim as openNURBS archives it (ON_BrepTrim::Write).
@@ -100,7 +102,7 @@ class Trims:
 
     def _trace(self, trim: Any, surface: Any, flat: bool, tolerance: float) -> Points:
         data = base64.b64encode(self._curves[trim["curve"]]).decode()
-        curve: Any = rhino3dm.CommonObject.Decode({**self._archive, "data": data})
+        curve = rhino.CommonObject.Decode({**self._archive, "data": data})
         steps = curve_breaks(curve, *trim["domain"].tolist())
         if not (flat and curve.Degree == 1):
 

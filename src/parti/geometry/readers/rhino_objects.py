@@ -6,19 +6,25 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import rhino3dm
 from numpy.typing import NDArray
 
 from parti.errors import PartiError
 from parti.geometry.readers.drawing import Allowance, Drawing, cloud, lines, placed, segments_of, tally
 from parti.geometry.readers.polygons import check_indices
-from parti.geometry.readers.rhino_faces import Triangles, Trims, curve_breaks, divide, face_triangles, xyz
+from parti.geometry.readers.rhino_faces import (
+    Triangles,
+    Trims,
+    curve_breaks,
+    divide,
+    face_triangles,
+    rhino,
+    xyz,
+)
 from parti.geometry.scene import Colour, Mesh, Scene
 
 DEFLECTION = 1e-3
 """How far triangles may lie from a curved face, as a share of the object's diagonal."""
 
-_rhino: Any = rhino3dm  # its type hints leave out much of it
 _UNITLESS = ("None", "Unset", "CustomUnits")
 
 
@@ -26,7 +32,7 @@ class Document:
     """Unfolds a document, object by object."""
 
     def __init__(self, path: str) -> None:
-        self._file = _rhino.File3dm.Read(path)
+        self._file = rhino.File3dm.Read(path)
         if self._file is None:
             raise PartiError("it is cut short, damaged or not a Rhino file")
         self._layers = {layer.Index: layer for layer in self._file.Layers}
@@ -54,9 +60,7 @@ class Document:
         if self._lost:
             self._scene.notes.append(f"Lost: {tally(self._lost)}.")
         unit = self._file.Settings.ModelUnitSystem
-        metres = (
-            None if unit.name in _UNITLESS else _rhino.UnitSystem.UnitScale(unit, _rhino.UnitSystem.Meters)
-        )
+        metres = None if unit.name in _UNITLESS else rhino.UnitSystem.UnitScale(unit, rhino.UnitSystem.Meters)
         return Drawing(self._scene, metres=metres, up="z", from_parti=self._file.ApplicationName == "Parti")
 
     def _add(
@@ -71,8 +75,8 @@ class Document:
         name = attributes.Name or block[0]
         if not attributes.Visible or (layer and not layer.Visible):
             self._left_out["hidden objects"] += 1
-        elif isinstance(geometry, _rhino.InstanceReference):
-            definition = self._blocks.get(geometry.ParentIdefId)
+        elif isinstance(geometry, rhino.InstanceReference):
+            definition: Any = self._blocks.get(geometry.ParentIdefId)
             members = [self._by_id.get(key) for key in definition.GetObjectIds()] if definition else []
             if not members or None in members:
                 self._lost["blocks that are empty or linked to other files"] += 1
@@ -83,14 +87,14 @@ class Document:
             for member in filter(None, members):
                 inside = (attributes.Name or definition.Name or name, layer_name)
                 yield from self._add(member, matrix @ inner, inside, depth + 1)
-        elif isinstance(geometry, _rhino.Curve):
+        elif isinstance(geometry, rhino.Curve):
             segments = segments_of(placed(_polyline(geometry), matrix))
             self._allowance.spend(len(segments))
             self._segments[layer_name, _colour(layer.Color) if layer else None].append(segments)
-        elif isinstance(geometry, _rhino.PointCloud):
+        elif isinstance(geometry, rhino.PointCloud):
             points = np.array([xyz(point) for point in geometry.GetPoints()]).reshape(-1, 3)
             self._scene.clouds.append(cloud(placed(points, matrix)))
-        elif isinstance(geometry, _rhino.Mesh | _rhino.Brep | _rhino.Surface | _rhino.SubD):
+        elif isinstance(geometry, rhino.Mesh | rhino.Brep | rhino.Surface | rhino.SubD):
             vertices, faces, painted = self._triangles(item)
             self._allowance.spend(len(faces))
             material, colour = self._look(attributes, layer)
@@ -113,14 +117,14 @@ class Document:
         self, item: Any
     ) -> tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.uint8] | None]:
         geometry = item.Geometry
-        if isinstance(geometry, _rhino.SubD):
+        if isinstance(geometry, rhino.SubD):
             geometry.Subdivide(2)
-            geometry = _rhino.Mesh.CreateFromSubDControlNet(geometry, False)
-        elif isinstance(geometry, _rhino.Extrusion):
-            geometry = geometry.GetMesh(_rhino.MeshType.Render) or geometry.ToBrep(True)
-        elif isinstance(geometry, _rhino.Surface):
-            geometry = _rhino.Brep.CreateFromSurface(geometry)
-        if isinstance(geometry, _rhino.Mesh):
+            geometry = rhino.Mesh.CreateFromSubDControlNet(geometry, False)
+        elif isinstance(geometry, rhino.Extrusion):
+            geometry = geometry.GetMesh(rhino.MeshType.Render) or geometry.ToBrep(True)
+        elif isinstance(geometry, rhino.Surface):
+            geometry = rhino.Brep.CreateFromSurface(geometry)
+        if isinstance(geometry, rhino.Mesh):
             vertices, faces = _mesh_triangles(geometry)
             colours = geometry.VertexColors
             if not len(vertices) or len(colours) != len(vertices):
@@ -141,7 +145,7 @@ class Document:
         trims = None
         for index in range(len(brep.Faces)):
             face = brep.Faces[index]
-            saved = face.GetMesh(_rhino.MeshType.Render)
+            saved = face.GetMesh(rhino.MeshType.Render)
             if saved is not None and len(saved.Faces):
                 yield _mesh_triangles(saved)
                 continue
@@ -161,7 +165,9 @@ def _mesh_triangles(mesh: Any) -> Triangles:
     vertices = np.array([xyz(point) for point in mesh.Vertices.ToPoint3dArray()]).reshape(-1, 3)
     mesh.Faces.ConvertQuadsToTriangles()
     listed = mesh.Faces
-    faces = np.fromiter(map(listed.__getitem__, range(len(listed))), np.dtype((np.int32, 4)), len(listed))
+    faces: NDArray[Any] = np.fromiter(
+        map(listed.__getitem__, range(len(listed))), np.dtype((np.int32, 4)), len(listed)
+    )
     check_indices(faces, len(vertices))
     return vertices, np.ascontiguousarray(faces[:, :3])
 

@@ -8,7 +8,7 @@ from parti.errors import PartiError
 from parti.geometry.readers import gltf, ifc
 from parti.geometry.readers.drawing import Drawing
 
-DEFLECTION = 0.005
+DEFLECTION = 0.001
 """How far triangles may lie from a curved edge, as a share of its size."""
 
 

@@ -16,7 +16,12 @@ from parti.geometry.readers.scan_buffer import ScanBuffer
 from parti.geometry.scene import Scene
 
 _NUMBER = rb"""["']?(?:[-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?|nan)["']?"""
-_FIRST_ROW = re.compile(rb"^[ \t]*N(?:[ \t,;|]+N){2,}[ \t,;|]*$".replace(b"N", _NUMBER), re.M | re.I)
+_NUMBERS = rb"@(?:[ \t,;|]+@){2,}".replace(b"@", _NUMBER)
+_ROW = re.compile(rb"^[ \t,;|]*%s[ \t,;|]*$" % _NUMBERS, re.M | re.I)
+_LABELLED_ROW = re.compile(rb"^(?:[^-+.\d\s][^\s,;|]*[ \t,;|]+)?%s(?:[ \t,;|].*)?$" % _NUMBERS, re.M | re.I)
+_LABEL = re.compile(
+    rb"^ *[^-+.\d\s]\S*|[ \t][^-+.\d\s].*", re.M
+)  # a point's name before it, or its code after
 _REMARK = re.compile(rb"(?:#|//).*")
 
 
@@ -25,27 +30,32 @@ def read(path: Path) -> Drawing:
     buffer = ScanBuffer(sum(block.count(b"\n") for block in _blocks(path)))
     blocks = _blocks(path)
     head = next(blocks)
-    first = _FIRST_ROW.search(head, 0, 100_000)
+    first = _ROW.search(head, 0, 20_000) or _LABELLED_ROW.search(head, 0, 20_000)
     if first is None:
         raise PartiError("it has no lines of three or more numbers")
-    sample = head[first.start() :][:5000]
+    header, body = head[: first.start()].strip().lower(), head[first.start() :]
     # Between digits, a comma is a decimal mark only if something else separates the columns.
-    decimal_comma = b"." not in sample and re.search(rb"""\d["']?[ \t;|]+["']?[-+]?\d""", first[0])
+    decimal_comma = b"." not in body[:5000] and re.search(rb"""\d["']?[ \t;|]+["']?[-+]?\d""", first[0])
     spaced = bytes.maketrans(b",;|\"'", b".    " if decimal_comma else b"     ")
-    width = len(first[0].translate(spaced).split())
-    names = (
-        head[: first.start()].rstrip().rpartition(b"\n")[2].lower().translate(spaced).strip(b"/# ").split()
-    )
-    axes = (
-        [names.index(name) for name in (b"x", b"y", b"z")] if {b"x", b"y", b"z"} <= set(names) else [0, 1, 2]
-    )
+
+    def bare(text: bytes) -> bytes:
+        return text.translate(spaced) if first.re is _ROW else _LABEL.sub(b"", text.translate(spaced))
+
+    width = len(bare(first[0]).split())
+    names = header.rpartition(b"\n")[2].translate(spaced).strip(b"/# ").split()
+    named = len(names) == width and {b"x", b"y", b"z"} <= set(names)
+    axes = [names.index(name) for name in (b"x", b"y", b"z")] if named else [0, 1, 2]
     paint = None
-    for block in chain([head[first.start() :]], blocks):
-        rows = _rows(block.translate(spaced), width)
+    for block in chain([body], blocks):
+        rows = _rows(bare(block), width)
         if not buffer.count:
+            if not named and width > 3 and len(rows) > 2 and (np.diff(rows[:, 0]) == 1).all():
+                axes = [1, 2, 3]  # the points are numbered
             paint = _colour_columns(rows, max(axes) + 1)
         buffer.add(rows[:, axes], None if paint is None else np.nan_to_num(rows[:, paint]).clip(0, 255))
-    return Drawing(Scene(clouds=buffer.clouds()), lean=-1.0)
+    skipped = header.count(b"\n") + 1
+    notes = [f"Took the first {skipped} lines as a header."] if skipped > 1 else []
+    return Drawing(Scene(clouds=buffer.clouds(), notes=notes), lean=-1.0)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
