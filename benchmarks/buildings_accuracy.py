@@ -27,7 +27,7 @@ HALVES = {"tuning": FILES[0::2], "held out": FILES[1::2]}
 
 def confusions(scene):
     """Counts of voxels by class and by label from geometry: of bare elements, and of one triangle soup."""
-    # Proxies state no class. Beams are renamed, so that the truth is the class alone, with no help from shape.
+    # Proxies state no class. Beams are renamed, so that the truth takes no help from shape.
     classed = [mesh for mesh in scene.meshes if label_of_class(mesh.kind) != UNSURE]
     truth = voxelize(Scene([replace(m, kind=m.kind.replace("IfcBeam", "IfcMember")) for m in classed])).labels
     bare = [Mesh(mesh.vertices, mesh.faces) for mesh in classed]

@@ -90,6 +90,13 @@ def test_rooms_drawn_as_closed_boxes_stay_empty():
     assert at(volume, 2, 2, 0) == FLOOR
 
 
+def test_a_door_drawn_on_an_uncut_wall_can_be_passed():
+    door = replace(box((1, 3.98, 0), (1.9, 4.02, 2.1)), layer="Doors")
+    volume = voxelize(Scene([box((0, 0, 0), (5, 4, 3)), box((0, 4, 0), (5, 9, 3)), door]))
+    measures = measure_space(volume)
+    assert (measures["rooms"], measures["reachable_floor"]) == (2, 1)
+
+
 def test_clear_blocks_that_mark_rooms_are_not_material(house):
     space = replace(box((0.2, 0.2, 0), (1.5, 3, 2.7)), colour=(0.5, 0.5, 1, 0.1))
     assert (voxelize(Scene([*example_house().meshes, space])).labels == house.labels).all()

@@ -6,8 +6,8 @@ cell 2i + 1 the joint after it.
 """
 
 import numpy as np
-from numba import njit
 
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Labels
 
@@ -36,7 +36,7 @@ def block_surface(labels: Labels, core: float) -> tuple[Floats, Faces, Labels]:
     return points // 2 + 0.5 + np.where(points % 2, core, -core), faces, face_labels
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _bare_row(here: Labels, there: Labels, fine: int, row: Labels) -> bool:
     """Write the label of each fine cell of a row that is material `here` and not `there`. True if any is."""
     a, b, any_bare = fine // 2, (fine + 1) // 2, False
@@ -51,7 +51,7 @@ def _bare_row(here: Labels, there: Labels, fine: int, row: Labels) -> bool:
     return any_bare
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rectangles(layers: Labels) -> Indices:
     """Rows of plane, first row, end row, first column, end column and label. Equal runs in a stack merge."""
     found = []
@@ -104,7 +104,7 @@ def _corners(rectangles: Indices, w: int) -> Indices:
     return corners
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _triangles(
     corners: Indices, axes: Indices, orders: Indices, ranks: Indices, counts: Indices, faces: Faces
 ) -> None:

@@ -1,15 +1,15 @@
 """Which triangles belong together, in meshes that may share no vertices or list every face twice."""
 
 import numpy as np
-from numba import njit
 
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
 
 _WELD = 1e-5  # metres
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def root_of(parents: Faces, item: int) -> int:
     """The representative of an item's set, in a union-find forest."""
     while parents[item] != item:
@@ -18,23 +18,32 @@ def root_of(parents: Faces, item: int) -> int:
     return item
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def unite(parents: Faces, one: int, other: int) -> None:
     """Merge two sets. The lower representative stays."""
     one, other = root_of(parents, one), root_of(parents, other)
     parents[max(one, other)] = min(one, other)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _slot(a: int, b: int, c: int, size: int) -> int:
     mixed = (a * 0x2545F4914F6CDD1D + b) * 0x2545F4914F6CDD1D + c
     return (((mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D >> 24) & 0x7FFFFFFFFF) % size
 
 
-@njit(cache=True, nogil=True)
+@kernel
+def _table(size: int) -> Faces:
+    """An empty hash table."""
+    table = np.empty(size, np.int32)
+    for slot in range(size):
+        table[slot] = -1
+    return table
+
+
+@kernel
 def _weld(vertices: Floats, faces: Faces, start: int, stop: int) -> None:
     """Make `faces` use the first of the vertices from `start` to `stop` that share a position."""
-    table = np.full(2 * (stop - start) + 1, -1, np.int32)
+    table = _table(2 * (stop - start) + 1)
     first = np.empty(stop - start, np.int32)
     for vertex in range(start, stop):
         x, y = round(vertices[vertex, 0] / _WELD), round(vertices[vertex, 1] / _WELD)
@@ -54,10 +63,10 @@ def _weld(vertices: Floats, faces: Faces, start: int, stop: int) -> None:
             faces[face, corner] = first[faces[face, corner] - start]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_backs(faces: Faces, parents: Faces) -> None:
     """If every face comes twice, as when both sides are exported, give each second one the parent -1."""
-    table = np.full(2 * len(faces) + 1, -1, np.int32)
+    table = _table(2 * len(faces) + 1)
     waiting, backs, count = np.zeros(len(table), np.bool_), np.empty(len(faces), np.int32), 0
     for face in range(len(faces)):
         a, b, c = np.int64(faces[face, 0]), np.int64(faces[face, 1]), np.int64(faces[face, 2])
@@ -75,7 +84,7 @@ def _drop_backs(faces: Faces, parents: Faces) -> None:
         parents[backs[index]] = -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def connected_pieces(vertices: Floats, faces: Faces, starts: Indices, offsets: Indices, whole: Mask) -> Faces:
     """The first face of each face's piece, or -1 for a face that is left out.
 
@@ -90,7 +99,7 @@ def connected_pieces(vertices: Floats, faces: Faces, starts: Indices, offsets: I
             continue
         _weld(vertices, faces[starts[mesh] : starts[mesh + 1]], offsets[mesh], offsets[mesh + 1])
         _drop_backs(faces[starts[mesh] : starts[mesh + 1]], parents[starts[mesh] : starts[mesh + 1]])
-        table = np.full(4 * (starts[mesh + 1] - starts[mesh]) + 1, -1, np.int32)  # each edge's latest use
+        table = _table(4 * (starts[mesh + 1] - starts[mesh]) + 1)  # each edge's latest use
         waiting = np.zeros(len(table), np.bool_)
         for edge in range(3 * starts[mesh], 3 * starts[mesh + 1]):
             if parents[edge // 3] < 0:

@@ -1,8 +1,8 @@
 """Straight lines up stairs, traced over the tops of voxels."""
 
 import numpy as np
-from numba import njit
 
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, Indices, Labels, Volume
 
 HIGHEST_STEP = 0.22  # metres, before rounding up to voxels
@@ -23,7 +23,7 @@ def find_flights(volume: Volume, *, only_circulation: bool) -> Indices:
     return np.asarray(lines[(slope > 0.3) & (slope < 1.25)])
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _stands(labels: Labels, x: int, y: int, z: int, headroom: int) -> bool:
     if not (0 <= x < labels.shape[0] and 0 <= y < labels.shape[1] and 0 <= z < labels.shape[2]):
         return False
@@ -33,7 +33,7 @@ def _stands(labels: Labels, x: int, y: int, z: int, headroom: int) -> bool:
     return bool(labels[x, y, z] != EMPTY)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _next_riser(
     labels: Labels, x: int, y: int, z: int, dx: int, dy: int, up: int, step: int, tread: int, headroom: int
 ) -> tuple[int, int]:
@@ -47,7 +47,7 @@ def _next_riser(
     return 0, 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _trace(labels: Labels, only_circulation: bool, step: int, tread: int, headroom: int) -> Indices:
     lines = []
     up = np.int64(1)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Indices, Labels, Mask, Volume
 
 LOWEST_ROOM = 1.5  # metres of headroom somewhere in a room
@@ -97,7 +97,7 @@ def _joined(x: Indices, y: Indices, seeds: Mask, shape: tuple[int, ...]) -> Mask
 
 
 def ground_level(labels: Labels) -> int:
-    """The z at which the walls start, leaving out pits and piles. It is the ground where nothing lies lower."""
+    """The z at which the walls start, pits and piles aside. It is the ground where nothing lies lower."""
     walls = np.count_nonzero(labels == WALL, axis=(0, 1))
     return int(np.argmax(walls >= 0.3 * walls.max()))
 
@@ -113,7 +113,7 @@ def _levels(areas: NDArray[np.floating], volume: Volume) -> list[int]:
     return sorted(levels)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def sight_limits(labels: Labels) -> NDArray[np.int32]:
     """The first and last material on every level line: [way, line, z, end], along x, y and diagonals."""
     nx, ny, nz = labels.shape
@@ -129,7 +129,7 @@ def sight_limits(labels: Labels) -> NDArray[np.int32]:
     return limits
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def sight(limits: NDArray[np.int32], ny: int, x: int, y: int, z: int) -> int:
     """One bit for each of eight level lines of sight that ends on material; the four axes come first."""
     hits = 0
@@ -140,7 +140,7 @@ def sight(limits: NDArray[np.int32], ny: int, x: int, y: int, z: int) -> int:
     return hits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _spots(
     labels: Labels, limits: NDArray[np.int32], ground: int, least: int, eye: int, lintel: int
 ) -> Indices:
@@ -151,7 +151,7 @@ def _spots(
             bare = True
             for z in range(nz):
                 below = np.int64(labels[x, y, z - 1] if z else EMPTY)
-                bare &= below == EMPTY or below == OTHER
+                bare &= not EMPTY < below < OTHER
                 if below != FLOOR and below != CIRCULATION and not (bare and z == ground):
                     continue
                 top, glass = z, z

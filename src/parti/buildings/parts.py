@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from parti.buildings.connect import connected_pieces
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
 from parti.errors import PartiError
@@ -45,7 +45,22 @@ class Parts:
 
     @cached_property
     def shapes(self) -> Shapes:
-        return Shapes(*_shapes(self.vertices, self.faces, self.starts).T, *_sizes(self))
+        sums = np.zeros((8, len(self.sources)))
+        _shapes(self.vertices, self.faces, self.starts, sums)
+        area, upright, level, plan, length, width, depth, upward = sums
+        height, tilt = self.high[:, 2] - self.low[:, 2], np.degrees(np.arccos(np.minimum(upward, 1)))
+        return Shapes(area, upright, level, plan, length, width, height, depth, tilt)
+
+    @cached_property
+    def _along_x(self) -> tuple[Indices, Floats]:
+        order = np.argsort(self.low[:, 0])
+        return order, self.low[order, 0]
+
+    def inside(self, low: Floats, high: Floats) -> Indices:
+        """The parts that lie wholly inside a box."""
+        order, xs = self._along_x
+        near = order[xs.searchsorted(low[0]) : xs.searchsorted(high[0], "right")]
+        return near[((self.low[near] >= low) & (self.high[near] <= high)).all(axis=1)]
 
     def by_mesh(self) -> "Parts":
         """The same triangles, with each mesh as one part."""
@@ -74,19 +89,13 @@ def split_parts(meshes: Sequence[Mesh], whole: Mask) -> Parts:
         starts = np.append(np.flatnonzero(np.diff(roots[order], prepend=-1)), len(faces))
         firsts = order[starts[:-1]]
     sources = np.searchsorted(mesh_starts, firsts, "right") - 1
-    return Parts(vertices, faces, starts, sources, *_boxes(vertices, faces, starts))
+    boxes = np.empty((2, len(sources), 3))
+    _boxes(vertices, faces, starts, boxes)
+    return Parts(vertices, faces, starts, sources, *boxes)
 
 
-def _sizes(parts: Parts) -> tuple[Floats, ...]:
-    along, across, depth, upward = _extents(parts.vertices, parts.faces, parts.starts).T
-    height = parts.high[:, 2] - parts.low[:, 2]
-    tilt = np.degrees(np.arccos(np.minimum(upward, 1)))
-    return np.maximum(along, across), np.minimum(along, across), height, depth, tilt
-
-
-@njit(cache=True, nogil=True)
-def _boxes(vertices: Floats, faces: Faces, starts: Indices) -> Floats:
-    boxes = np.empty((2, len(starts) - 1, 3))
+@kernel
+def _boxes(vertices: Floats, faces: Faces, starts: Indices, boxes: Floats) -> None:
     for part in range(len(starts) - 1):
         for axis in range(3):
             low, high = math.inf, -math.inf
@@ -95,10 +104,9 @@ def _boxes(vertices: Floats, faces: Faces, starts: Indices) -> Floats:
                 c = vertices[faces[face, 2], axis]
                 low, high = min(low, a, b, c), max(high, a, b, c)
             boxes[0, part, axis], boxes[1, part, axis] = low, high
-    return boxes
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def area_vector(vertices: Floats, faces: Faces, face: int) -> tuple[float, float, float, float]:
     """A face's normal, as long as its area, and that area."""
     i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -109,27 +117,17 @@ def area_vector(vertices: Floats, faces: Faces, face: int) -> tuple[float, float
     return x, y, z, math.sqrt(x * x + y * y + z * z)
 
 
-@njit(cache=True, nogil=True)
-def _shapes(vertices: Floats, faces: Faces, starts: Indices) -> Floats:
-    sums = np.zeros((len(starts) - 1, 4))
-    for part in range(len(sums)):
-        for face in range(starts[part], starts[part + 1]):
-            _, _, z, area = area_vector(vertices, faces, face)
-            sums[part, 0] += area
-            sums[part, 1] += area * (abs(z) < _UPRIGHT * area)
-            sums[part, 2] += area * (abs(z) > _LEVEL * area)
-            sums[part, 3] += abs(z)
-    return sums
-
-
-@njit(cache=True, nogil=True)
-def _extents(vertices: Floats, faces: Faces, starts: Indices) -> Floats:
-    """Extents along the part's two axes in plan and across its largest face, and that face's |normal z|."""
-    extents = np.zeros((len(starts) - 1, 4))
-    for part in range(len(extents)):
+@kernel
+def _shapes(vertices: Floats, faces: Faces, starts: Indices, sums: Floats) -> None:
+    """The four areas; the length, width and depth; and the largest face's |normal z|."""
+    for part in range(len(starts) - 1):
         largest, widest, cos, sin, nx, ny, nz = 1e-12, 1e-12, 1.0, 0.0, 0.0, 0.0, 1.0
         for face in range(starts[part], starts[part + 1]):
             x, y, z, area = area_vector(vertices, faces, face)
+            sums[0, part] += area
+            sums[1, part] += area * (abs(z) < _UPRIGHT * area)
+            sums[2, part] += area * (abs(z) > _LEVEL * area)
+            sums[3, part] += abs(z)
             side = math.sqrt(x * x + y * y)
             if area > largest:
                 largest, nx, ny, nz = area, x / area, y / area, z / area
@@ -142,6 +140,5 @@ def _extents(vertices: Floats, faces: Faces, starts: Indices) -> Floats:
             x, y, z = vertices[i, 0], vertices[i, 1], vertices[i, 2]
             u, v, w = x * cos + y * sin, y * cos - x * sin, x * nx + y * ny + z * nz
             u0, v0, w0, u1, v1, w1 = min(u0, u), min(v0, v), min(w0, w), max(u1, u), max(v1, v), max(w1, w)
-        extents[part, 0], extents[part, 1], extents[part, 2] = u1 - u0, v1 - v0, w1 - w0
-        extents[part, 3] = abs(nz)
-    return extents
+        sums[4, part], sums[5, part] = max(u1 - u0, v1 - v0), min(u1 - u0, v1 - v0)
+        sums[6, part], sums[7, part] = w1 - w0, abs(nz)

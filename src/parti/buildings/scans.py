@@ -71,4 +71,6 @@ def _closed(mask: Mask, size: tuple[int, ...]) -> Mask:
 def _without_specks(mask: Mask, least: float) -> Mask:
     pieces, _ = ndimage.label(mask, np.ones((3, 3, 3)))
     sizes = np.bincount(pieces[mask], minlength=1)
-    return np.asarray(mask & (sizes >= min(least, sizes.max()))[pieces])
+    kept = mask.copy()
+    kept[mask] = (sizes >= min(least, sizes.max()))[pieces[mask]]
+    return kept

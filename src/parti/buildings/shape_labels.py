@@ -102,10 +102,6 @@ def _near(
     return found
 
 
-def _inside(parts: Parts, low: Floats, high: Floats) -> Mask:
-    return np.asarray(((parts.low >= low) & (parts.high <= high)).all(axis=1))
-
-
 def _mark_doors(parts: Parts, labels: Indices, unsure: Mask, see_through: Mask) -> None:
     """A door is a leaf on a floor or a block that plugs the foot of a wall, with whatever is fixed to it."""
     s, bottom = parts.shapes, parts.low[:, 2]
@@ -121,13 +117,14 @@ def _mark_doors(parts: Parts, labels: Indices, unsure: Mask, see_through: Mask) 
         leaves = on_floor | on_wall_foot
     plugs = unsure & (labels == WALL) & (s.length < 3)
     for host in np.flatnonzero((labels == WALL) & (s.width < 0.8) & (s.length > 1) & (s.height > 2)):
-        within = plugs & _inside(parts, parts.low[host] - 0.12, parts.high[host] + (0.12, 0.12, -0.1))
+        within = parts.inside(parts.low[host] - 0.12, parts.high[host] + (0.12, 0.12, -0.1))
+        within = within[plugs[within]]
         labels[within] = OTHER
-        leaves |= within & sized & (bottom < bottom[host] + 0.25)
+        leaves[within] |= sized[within] & (bottom[within] < bottom[host] + 0.25)
     margin = np.array([0.16, 0.16, 0.12])
     for leaf in np.flatnonzero(leaves):
-        fixed = _inside(parts, parts.low[leaf] - margin, parts.high[leaf] + margin)
-        labels[unsure & fixed & (labels != FLOOR)] = OPEN
+        fixed = parts.inside(parts.low[leaf] - margin, parts.high[leaf] + margin)
+        labels[fixed[unsure[fixed] & (labels[fixed] != FLOOR)]] = OPEN
 
 
 def _mark_ramps(parts: Parts, labels: Indices, unsure: Mask) -> None:
@@ -160,9 +157,8 @@ def _mark_stairs(parts: Parts, labels: Indices, unsure: Mask) -> Indices:
         top = parts.high[:, 2]
         resting = landings & touching & (top > low[2] - 0.25) & (top < high[2] + 0.25)
         for box in [(low, high), *zip(parts.low[resting], parts.high[resting], strict=True)]:
-            labels[fittings & _inside(parts, box[0] - (0.4, 0.4, 0.6), box[1] + (0.4, 0.4, 1.4))] = (
-                CIRCULATION
-            )
+            near = parts.inside(box[0] - (0.4, 0.4, 0.6), box[1] + (0.4, 0.4, 1.4))
+            labels[near[fittings[near]]] = CIRCULATION
         labels[resting] = CIRCULATION
     labels[flights] = CIRCULATION
     return treads.faces[~flights[owners]]

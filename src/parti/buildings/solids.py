@@ -7,13 +7,12 @@ Parity ignores which way a face points, and a ray that passes through a hole abs
 import math
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
+from parti.buildings.kernels import inner, kernel, share_out
+from parti.buildings.names import UNSURE
 from parti.buildings.parts import Parts
 from parti.buildings.surface import Faces
-from parti.buildings.threads import share_out
-from parti.buildings.volume import EMPTY, Floats, Indices, Labels, Mask, Volume
+from parti.buildings.volume import EMPTY, WALL, Floats, Indices, Labels, Mask, Volume
 
 THICKEST_SOLID = 2.0  # metres; a closed shape that is thicker in every direction is a room
 THICKEST_AMONG_ZONES = 0.6  # where rooms are drawn as boxes, a narrow box is a corridor
@@ -51,14 +50,35 @@ def fill_parts(volume: Volume, parts: Parts, chosen: Indices, limits: Floats, va
     chosen = chosen[(sides[chosen] > 2).all(axis=1)]  # anything thinner is all surface
     thickness = np.zeros(len(limits))
 
+    corners = volume.origin + low * volume.pitch
+
     def work(worker: int, workers: int) -> None:
-        grid = volume.labels, volume.origin, volume.pitch
         mine = chosen[worker::workers].copy()
-        _fill(*grid, parts.vertices, parts.faces, parts.starts, low, sides, mine, limits, value, thickness)
+        scratch = np.empty((3, (sides[mine] + 1).prod(axis=1).max()), np.uint8), np.empty(256, np.int64)
+        triangles, boxes = (parts.vertices, parts.faces, parts.starts), (corners, low, sides)
+        _fill(volume.labels, volume.pitch, *triangles, *boxes, mine, limits, value, *scratch, thickness)
 
     if len(chosen):
         share_out(work, len(chosen), 8)
     return thickness
+
+
+def cut_doorways(volume: Volume, parts: Parts, doors: Mask) -> None:
+    """Open the wall where a door was drawn on it with no hole behind, as in energy and sketch models."""
+    s, sides = parts.shapes, parts.high - parts.low
+    leaves = doors & (s.height > 1.7) & (s.length > 0.55) & (sides[:, :2].min(axis=1) < 0.5)
+    leaves &= s.upright_area > 0.8 * s.length * s.height  # not the frame
+    for door in np.flatnonzero(leaves):
+        low, high = ((end[door] - volume.origin) / volume.pitch for end in (parts.low, parts.high))
+        across = int(sides[door, :2].argmin())
+        opening = [slice(int(start) + 1, int(stop)) for start, stop in zip(low, high, strict=True)]
+        middle, reach = int((low[across] + high[across]) / 2), volume.voxels(0.45)
+        opening[across] = slice(middle, middle + 1)
+        behind = volume.labels[tuple(opening)]
+        if np.count_nonzero((behind == WALL) | (behind == UNSURE)) > 0.9 * behind.size:
+            opening[across] = slice(max(middle - reach, 0), middle + reach + 1)
+            wall = volume.labels[tuple(opening)]
+            wall[(wall == WALL) | (wall == UNSURE)] = EMPTY
 
 
 def fill_cavities(volume: Volume, value: int) -> None:
@@ -80,9 +100,11 @@ def fill_cavities(volume: Volume, value: int) -> None:
                 volume.labels[box][cavity] = value
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _cross(crossings: Labels, corner: Floats, pitch: float, vertices: Floats, faces: Faces, w: int) -> None:
-    """Flip `crossings[u, v, n]` for each triangle that the ray along axis w meets just before voxel n."""
+@inner
+def _cross(
+    crossings: Labels, sides: Indices, corner: Floats, pitch: float, vertices: Floats, faces: Faces, w: int
+) -> None:
+    """Flip entry n of a ray along axis w for each triangle that it meets just before voxel n."""
     u, v, scale = 1 if w == 0 else 0, 1 if w == 2 else 2, 1 / pitch
     for face in range(len(faces)):
         i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -97,70 +119,86 @@ def _cross(crossings: Labels, corner: Floats, pitch: float, vertices: Floats, fa
             continue
         wa = (vertices[i, w] - corner[w]) * scale + 0.5
         wb, wc = (vertices[j, w] - vertices[i, w]) * scale, (vertices[k, w] - vertices[i, w]) * scale
-        rows = min(math.floor(ua + max(0.0, ub, uc)) + 1, crossings.shape[0])
-        columns = min(math.floor(va + max(0.0, vb, vc)) + 1, crossings.shape[1])
+        rows = min(math.floor(ua + max(0.0, ub, uc)) + 1, sides[u])
+        columns = min(math.floor(va + max(0.0, vb, vc)) + 1, sides[v])
         inverse = 1 / area
         for row in range(max(0, math.ceil(ua + min(0.0, ub, uc))), rows):
             for column in range(max(0, math.ceil(va + min(0.0, vb, vc))), columns):
                 s = ((row - ua) * vc - (column - va) * uc) * inverse
                 t = ((column - va) * ub - (row - ua) * vb) * inverse
                 if s >= 0 and t >= 0 and s + t <= 1:
-                    crossings[row, column, min(int(wa + s * wb + t * wc), crossings.shape[2] - 1)] ^= 1
+                    ray = (row * sides[v] + column) * (sides[w] + 1)
+                    crossings[ray + min(int(wa + s * wb + t * wc), sides[w])] ^= 1
 
 
-@njit(cache=True, nogil=True, _nrt=False)
-def _vote(crossings: Labels, votes: NDArray[np.int8], spans: Labels, steps: tuple[int, int, int]) -> None:
+@inner
+def _vote(crossings: Labels, sides: Indices, w: int, votes: Labels, spans: Labels) -> None:
     """Add 2 for inside and 1 for no opinion, and keep the shortest run through each voxel that is inside."""
-    length = crossings.shape[2] - 1
-    for row in range(crossings.shape[0]):
-        for column in range(crossings.shape[1]):
-            start, count = row * steps[0] + column * steps[1], 0
+    u, v, length = 1 if w == 0 else 0, 1 if w == 2 else 2, sides[w]
+    steps = sides[1] * sides[2], sides[2], np.int64(1)
+    for row in range(sides[u]):
+        for column in range(sides[v]):
+            ray, start, count = (
+                (row * sides[v] + column) * (length + 1),
+                row * steps[u] + column * steps[v],
+                0,
+            )
             for n in range(length + 1):
-                count += crossings[row, column, n]
+                count += crossings[ray + n]
             if count % 2:
                 for n in range(length):
-                    votes[start + n * steps[2]] += 1
+                    votes[start + n * steps[w]] += 1
             elif count:
                 entered = -1
                 for n in range(length + 1):
-                    if crossings[row, column, n] and entered < 0:
+                    if crossings[ray + n] and entered < 0:
                         entered = n
-                    elif crossings[row, column, n]:
-                        for cell in range(start + entered * steps[2], start + n * steps[2], steps[2]):
+                    elif crossings[ray + n]:
+                        for cell in range(start + entered * steps[w], start + n * steps[w], steps[w]):
                             votes[cell] += 2
                             spans[cell] = min(spans[cell], n - entered)
                         entered = -1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fill(
     grid: Labels,
-    origin: Floats,
     pitch: float,
     vertices: Floats,
     faces: Faces,
     starts: Indices,
+    corners: Floats,
     low: Indices,
     sides: Indices,
     chosen: Indices,
     limits: Floats,
     value: int,
+    scratch: Labels,
+    counts: Indices,
     thickness: Floats,
 ) -> None:
-    corner = np.empty(3)
+    crossings, votes, spans = scratch[0], scratch[1], scratch[2]
     for part in chosen:
         nx, ny, nz = sides[part, 0], sides[part, 1], sides[part, 2]
-        steps = (ny * nz, nz, 1)
-        votes, spans = np.zeros(nx * ny * nz, np.int8), np.full(nx * ny * nz, 255, np.uint8)
-        for axis in range(3):
-            corner[axis] = origin[axis] + low[part, axis] * pitch
+        for cell in range(nx * ny * nz):
+            votes[cell], spans[cell] = 0, 255
         for w in range(3):
-            u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
-            crossings = np.zeros((sides[part, u], sides[part, v], sides[part, w] + 1), np.uint8)
-            _cross(crossings, corner, pitch, vertices, faces[starts[part] : starts[part + 1]], w)
-            _vote(crossings, votes, spans, (steps[u], steps[v], steps[w]))
-        inside, counts = 0, np.zeros(256, np.int64)
-        for cell in range(len(votes)):
+            for cell in range((nx + 1) * (ny + 1) * (nz + 1)):
+                crossings[cell] = 0
+            _cross(
+                crossings,
+                sides[part],
+                corners[part],
+                pitch,
+                vertices,
+                faces[starts[part] : starts[part + 1]],
+                w,
+            )
+            _vote(crossings, sides[part], w, votes, spans)
+        inside = 0
+        for span in range(256):
+            counts[span] = 0
+        for cell in range(nx * ny * nz):
             if votes[cell] > 3:
                 inside += 1
                 counts[spans[cell]] += 1
@@ -173,7 +211,7 @@ def _fill(
             for x in range(1, nx - 1):
                 for y in range(1, ny - 1):
                     for z in range(1, nz - 1):
-                        cell = x * steps[0] + y * nz + z
+                        cell = (x * ny + y) * nz + z
                         # Only three rays that agree may fill a voxel deep inside a thick place.
                         if votes[cell] == 6 or (votes[cell] > 3 and spans[cell] * pitch <= limits[part]):
                             grid[low[part, 0] + x, low[part, 1] + y, low[part, 2] + z] = value

@@ -7,10 +7,9 @@ Each of those tests bounds an interval along a row of voxels, so rows are filled
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from parti.buildings.threads import share_out
+from parti.buildings.kernels import inner, kernel, share_out
 from parti.buildings.volume import Floats, Indices, Labels, check_pitch, check_size
 
 Faces = NDArray[np.int32]
@@ -40,21 +39,35 @@ def mark_surface(
     grid: Labels, origin: Floats, pitch: float, vertices: Floats, faces: Faces, value: int
 ) -> None:
     """Write `value` wherever a triangle touches the grid. Threads write one value, so they cannot clash."""
-    share_out(lambda *turn: _mark(grid, origin, 1 / pitch, vertices, faces, value, *turn), len(faces), 2000)
+
+    def work(worker: int, workers: int) -> None:
+        scratch = (
+            np.empty((3, max(grid.shape) + 1, 2), np.int64),
+            np.empty((4, 3)),
+            np.empty((2, 3), np.int64),
+        )
+        layout = grid.reshape(-1), grid.shape, grid.strides, origin, 1 / pitch
+        _mark(*layout, vertices, faces, value, *scratch, worker, workers)
+
+    share_out(work, len(faces), 2000)
 
 
-@njit(cache=True, nogil=True)
-def bounds(points: Floats) -> Floats:
+def bounds(points: NDArray[np.floating]) -> Floats:
     """The lowest and highest corner of `points` (n, 3), in one pass."""
+    return np.array(_bounds(points))
+
+
+@kernel
+def _bounds(points: NDArray[np.floating]) -> tuple[tuple[float, ...], ...]:
     x0 = y0 = z0 = math.inf
     x1 = y1 = z1 = -math.inf
     for i in range(len(points)):
         x, y, z = points[i, 0], points[i, 1], points[i, 2]
         x0, y0, z0, x1, y1, z1 = min(x0, x), min(y0, y), min(z0, z), max(x1, x), max(y1, y), max(z1, z)
-    return np.array(((x0, y0, z0), (x1, y1, z1)))
+    return (x0, y0, z0), (x1, y1, z1)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@inner
 def _rows(corners: Floats, u: int, v: int, last: int, spans: Indices, slot: int) -> None:
     """For each row of cells along axis u, the first and last cell along v that the projection touches."""
     ua, va, ub, vb = corners[0, u], corners[0, v], corners[1, u], corners[1, v]
@@ -81,21 +94,23 @@ def _rows(corners: Floats, u: int, v: int, last: int, spans: Indices, slot: int)
         entry_low, entry_high = exit_low, exit_high
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _mark(
-    grid: Labels,
+    cells: Labels,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
     origin: Floats,
     scale: float,
     vertices: Floats,
     faces: Faces,
     value: int,
+    spans: Indices,
+    corners: Floats,
+    box: Indices,
     worker: int,
     workers: int,
 ) -> None:
-    cells, strides = grid.reshape(grid.size), grid.strides
-    spans = np.empty((3, max(grid.shape) + 1, 2), np.int64)
-    corners, normal = np.empty((3, 3)), np.empty(3)
-    first, last = np.empty(3, np.int64), np.empty(3, np.int64)
+    normal, first, last = corners[3], box[0], box[1]
     for batch in range(worker * _BATCH, len(faces), workers * _BATCH):
         for face in range(batch, min(batch + _BATCH, len(faces))):
             i, j, k = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
@@ -105,7 +120,7 @@ def _mark(
                 b = (vertices[j, axis] - origin[axis]) * scale
                 c = (vertices[k, axis] - origin[axis]) * scale
                 corners[0, axis], corners[1, axis], corners[2, axis] = a, b, c
-                low, high = int(min(a, b, c)), min(int(max(a, b, c)), grid.shape[axis] - 1)
+                low, high = int(min(a, b, c)), min(int(max(a, b, c)), shape[axis] - 1)
                 first[axis], last[axis] = low, high
                 start += low * strides[axis]
                 spread += high > low
@@ -119,7 +134,7 @@ def _mark(
                 u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
                 if last[u] - first[u] > 4 * (last[v] - first[v]):
                     u, v = v, u
-                _rows(corners, u, v, last[v], spans, 0)
+                _rows(corners, np.int64(u), np.int64(v), last[v], spans, np.int64(0))
                 step = strides[v]
                 for row in range(first[u], last[u] + 1):
                     start = first[w] * strides[w] + row * strides[u]
@@ -139,10 +154,10 @@ def _mark(
                     if abs(normal[axis]) > abs(normal[w]):
                         w = axis
                 u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
-                _rows(corners, u, v, last[v], spans, 0)
-                _rows(corners, u, w, last[w], spans, 1)
-                _rows(corners, v, w, last[w], spans, 2)
-                du, dv, reach = 0.0, 0.0, float(grid.shape[w])  # a triangle with no area has no plane
+                for slot in range(3):
+                    across, along = v if slot == 2 else u, w if slot else v
+                    _rows(corners, np.int64(across), np.int64(along), last[along], spans, slot)
+                du, dv, reach = 0.0, 0.0, float(shape[w])  # a triangle with no area has no plane
                 if abs(normal[w]) > 1e-9:
                     du, dv = -normal[u] / normal[w], -normal[v] / normal[w]
                     reach = (abs(du) + abs(dv)) / 2

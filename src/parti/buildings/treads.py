@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.spatial import KDTree
 
 from parti.buildings.connect import root_of, unite
+from parti.buildings.kernels import kernel
 from parti.buildings.parts import Parts, area_vector
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
@@ -67,7 +67,7 @@ def _rectangles(corners: Floats, areas: Floats, patch: Indices) -> tuple[Floats,
     return area, centre, np.sqrt(12 * np.maximum(middle - spread, 0)), np.sqrt(12 * (middle + spread))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _level_patches(
     vertices: Floats, faces: Faces, starts: Indices, searched: Mask
 ) -> tuple[Indices, Floats, Indices]:
@@ -93,7 +93,7 @@ def _level_patches(
     return found[:count], areas[:count], roots
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _chains(count: int, one: Indices, other: Indices) -> Indices:
     parents, roots = np.empty(count, np.int32), np.empty(count, np.int64)
     for item in range(count):

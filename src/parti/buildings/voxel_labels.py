@@ -1,11 +1,10 @@
 """Labels from the voxels alone, for scans, plain voxel arrays and parts that are wall and floor in one."""
 
 import numpy as np
-from numba import njit
 
 from parti.buildings.flights import find_flights
+from parti.buildings.kernels import inner, kernel, share_out
 from parti.buildings.names import UNSURE
-from parti.buildings.threads import share_out
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Labels, Mask, Volume
 
 _FARTHEST = 2.0  # metres looked along each way
@@ -47,7 +46,7 @@ def _label_stairs(volume: Volume, unsure: Mask) -> None:
     labels[ndimage.grey_closing(wide_enough[groups], (across, across, 1)) & unsure] = CIRCULATION
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _run(labels: Labels, x: int, y: int, z: int, dx: int, dy: int, dz: int, reach: int) -> int:
     """How many voxels of material lie in a line through this one."""
     count = 1
@@ -62,7 +61,7 @@ def _run(labels: Labels, x: int, y: int, z: int, dx: int, dy: int, dz: int, reac
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _label(labels: Labels, pitch: float, reach: int, worker: int, workers: int) -> None:
     still = np.int64(0)
     for x in range(worker, labels.shape[0], workers):

@@ -5,7 +5,13 @@ import numpy as np
 from parti.buildings.names import LINING, OPEN, UNSURE, label_of_class, label_of_names
 from parti.buildings.parts import Parts, split_parts
 from parti.buildings.shape_labels import label_shapes, mark_false_beams, mark_false_windows
-from parti.buildings.solids import fill_between_shells, fill_cavities, fill_parts, thickness_limits
+from parti.buildings.solids import (
+    cut_doorways,
+    fill_between_shells,
+    fill_cavities,
+    fill_parts,
+    thickness_limits,
+)
 from parti.buildings.surface import bounds, grid_around, mark_surface
 from parti.buildings.volume import CIRCULATION, DEFAULT_PITCH, FLOOR, OTHER, TILE, WALL, Indices, Volume
 from parti.buildings.voxel_labels import label_voxels
@@ -45,11 +51,10 @@ def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH) -> Volume:
     return volume.window(((shape[0] - TILE) // 2, (shape[1] - TILE) // 2, 0)) if pitch is None else volume
 
 
-def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Indices, Indices]:
+def _label_parts(
+    meshes: list[Mesh], parts: Parts, classes: Indices, stated: Indices
+) -> tuple[Indices, Indices]:
     """Each part's label, and the faces that are treads of a part with some other label."""
-    stated = classes.copy()
-    for index in np.flatnonzero(classes == UNSURE):
-        stated[index] = label_of_names(meshes[index])
     labels, named = stated[parts.sources], (stated != classes)[parts.sources]
     kinds = np.array([mesh.kind for mesh in meshes])[parts.sources]
     mark_false_beams(parts, labels, np.strings.startswith(kinds, "IfcBeam"))
@@ -70,7 +75,10 @@ def label_parts(meshes: list[Mesh], parts: Parts, classes: Indices) -> tuple[Ind
 
 
 def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indices) -> None:
-    labels, treads = label_parts(meshes, parts, classes)
+    stated = classes.copy()
+    for index in np.flatnonzero(classes == UNSURE):
+        stated[index] = label_of_names(meshes[index])
+    labels, treads = _label_parts(meshes, parts, classes, stated)
     classed = (classes != UNSURE)[parts.sources]
     limits, hollow = thickness_limits(volume, parts, classed)
     fill_between_shells(volume, parts, hollow, UNSURE)
@@ -82,3 +90,4 @@ def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indic
         mark_surface(volume.labels, volume.origin, volume.pitch, parts.vertices, faces, label)
     if not classed.all() and parts.shapes.area[~classed].sum() > parts.shapes.area.sum() / 2:
         fill_cavities(volume, UNSURE)
+    cut_doorways(volume, parts, (labels == OPEN) & (stated == OPEN)[parts.sources])

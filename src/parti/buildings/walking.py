@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from parti.buildings.connect import root_of, unite
 from parti.buildings.flights import LEAST_HEADROOM, step_voxels
 from parti.buildings.floors import Floors, ground_level, sight, sight_limits
+from parti.buildings.kernels import inner, kernel
 from parti.buildings.volume import EMPTY, Indices, Labels, Mask, Volume
 
 _BODY = 0.3  # metres across; a narrower slit is no way through
@@ -49,7 +49,7 @@ def reachable_share(volume: Volume, floors: Floors) -> float:
     return float(reached / indoor.sum())
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _fits(labels: Labels, x: int, y: int, low: int, high: int, body: int) -> bool:
     """Whether some square of side `body` around this column is clear from `low` to `high`."""
     nx, ny, nz = labels.shape
@@ -65,7 +65,7 @@ def _fits(labels: Labels, x: int, y: int, low: int, high: int, body: int) -> boo
     return False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _walk(
     labels: Labels, limits: NDArray[np.int32], ground: int, step: int, knee: int, head: int, body: int
 ) -> Indices:

@@ -213,6 +213,7 @@ def building_design(path: Path, scene: "Scene | None") -> Made | None:
         return None
 
     from parti.buildings.floors import find_floors
+    from parti.buildings.storage import volume_bytes
     from parti.buildings.volume import DEFAULT_PITCH
     from parti.buildings.voxelize import voxelize
     from parti.geometry.align import to_main_axes
@@ -221,29 +222,33 @@ def building_design(path: Path, scene: "Scene | None") -> Made | None:
     sides = _sides(turned)
     pitch = max(DEFAULT_PITCH, round((sides[0] * sides[1] * sides[2] / _DESIGN_VOXELS) ** (1 / 3), 2))
     with naming(path):
-        volume = voxelize(turned, pitch)
-        if not find_floors(volume).levels:
+        volume = voxelize(turned, pitch).trimmed()
+        floors = find_floors(volume)
+        if not floors.levels:
             return None
-        made = volume_design(volume, with_model=False)
+        made = _made(volume, floors, {".npz": volume_bytes(volume)})
     made.notes.extend(turned.notes[len(scene.notes) :])
     if pitch > DEFAULT_PITCH:
         made.notes.append(f"The model is large, so it was measured with voxels of {pitch:g} m.")
     return made
 
 
-def volume_design(volume: "Volume", *, with_model: bool = True) -> Made:
+def volume_design(volume: "Volume") -> Made:
     """A volume's cutaway, plans and section, its ".npz" and ".glb", and its measures of space."""
     from parti.buildings.floors import find_floors
-    from parti.buildings.measures import measure_space, with_structure
+    from parti.buildings.measures import with_structure
     from parti.buildings.meshing import to_scene
     from parti.buildings.storage import volume_bytes
     from parti.geometry.write import write_scene
 
     shown = with_structure(volume.trimmed())
-    floors = find_floors(shown)
-    pictures = _pictures(shown, floors, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
+    files = {".npz": volume_bytes(volume), ".glb": write_scene(to_scene(volume), ".glb")}
+    return _made(shown, find_floors(shown), files)
+
+
+def _made(volume: "Volume", floors: "Floors", files: dict[str, bytes]) -> Made:
+    from parti.buildings.measures import measure_space
+
+    pictures = _pictures(volume, floors, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
     del pictures["section-2"]
-    files = {".npz": volume_bytes(volume)}
-    if with_model:
-        files[".glb"] = write_scene(to_scene(volume), ".glb")
-    return Made(list(pictures.values()), files, measure_space(shown, floors))
+    return Made(list(pictures.values()), files, measure_space(volume, floors))

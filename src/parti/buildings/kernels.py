@@ -1,0 +1,45 @@
+"""Compiles kernels that release the GIL, and runs them on every core.
+
+Numba's own parallel layer may not be entered from two threads at once, and `parallel_map` takes longer to
+start than these kernels take to finish. Each kind of array that a kernel allocates adds to the first run's
+compiling, so the kernels on the way from IFC to voxels are handed their scratch space.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result on disk."""
+    return cast(Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call, and that allocates nothing."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, njit(**options, **_OPTIONS)(function))
+
+
+def share_out(work: Callable[[int, int], object], count: int, least: int) -> None:
+    """Call `work(worker, workers)` once per core, with no fewer than `least` of `count` items for each."""
+    workers = max(1, min(_CORES, count // least))
+    others = [_pool(os.getpid()).submit(work, worker, workers) for worker in range(1, workers)]
+    work(0, workers)
+    for other in others:
+        other.result()
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a forked process inherits no threads."""
+    return ThreadPoolExecutor(_CORES)
