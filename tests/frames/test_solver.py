@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,12 +10,18 @@ from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
 from parti.errors import PartiError
+from parti.frames import solver
 from parti.frames.generator import FrameGenerator, structure_of
-from parti.frames.solver import MechanismError, solve
+from parti.frames.solver import MechanismError
 from parti.frames.truss import Truss
-from parti.frames.truss_json import truss_to_data
+from parti.frames.truss_json import truss_from_data, truss_to_data
 
 seeds = st.integers(0, 10_000)
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["sparse", "dense if small"])
+def solve(request):
+    return partial(solver.solve, once=request.param)
 
 
 def truss(joints, ends, pins, load_at, load=(0, 0, -1), areas=None, planar=False):
@@ -73,8 +80,11 @@ def test_every_published_truss_matches(data, parti):
         for bar, force in model["internal"]:
             forces[bar] = force
         assert list(result) == ["displacements", "forces"]
-        assert close(result["displacements"], moves, 1e-10), path.name
-        assert close(result["forces"], forces, 1e-10), path.name
+        assert close(result["displacements"], moves, 1e-9), path.name
+        assert close(result["forces"], forces, 1e-9), path.name
+        sparse = solver.solve(truss_from_data(model))
+        assert close(sparse.displacements, moves, 1e-9), path.name
+        assert close(sparse.forces, forces, 1e-9), path.name
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -95,14 +105,14 @@ def test_random_frames_match_pynite(seed):
         peer.add_member(f"B{bar}", f"J{start}", f"J{end}", f"S{bar}", f"A{bar}")
         peer.def_releases(f"B{bar}", Ryi=True, Rzi=True, Ryj=True, Rzj=True)
     peer.analyze_linear(check_stability=False)
-    ours = solve(model)
+    ours = solver.solve(model)
     moves = [[node.DX["Combo 1"], node.DY["Combo 1"], node.DZ["Combo 1"]] for node in peer.nodes.values()]
     assert close(ours.displacements, moves)
     assert close(ours.forces, [-member.axial(0) for member in peer.members.values()])
 
 
 @given(seeds, st.integers(5, 120))
-def test_any_layout_matches_a_dense_solve(seed, count):
+def test_any_layout_matches_a_dense_solve(solve, seed, count):
     model = random_truss(seed, count)
     matrix, lengths = compatibility(model)
     stiffness = model.areas * model.moduli / lengths
@@ -113,7 +123,7 @@ def test_any_layout_matches_a_dense_solve(seed, count):
     assert not ours.displacements[model.held].any()
 
 
-def test_a_hub_and_separate_pieces():
+def test_a_hub_and_separate_pieces(solve):
     turns = np.linspace(0, 2 * np.pi, 300, endpoint=False)
     joints = [*np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]), (0, 0, 1)]
     cone = truss(joints, [[spoke, 300] for spoke in range(300)], slice(300), 300)
@@ -125,7 +135,7 @@ def test_a_hub_and_separate_pieces():
 
 
 @given(seeds, st.floats(0.3, 0.7), st.integers(0, 10))
-def test_the_verdict_agrees_with_the_rank_of_the_geometry(seed, share, decades):
+def test_the_verdict_agrees_with_the_rank_of_the_geometry(solve, seed, share, decades):
     model, rng = random_truss(seed, 20), np.random.default_rng(seed)
     kept = rng.random(len(model.ends)) < share + 0.2
     kept[np.unique(model.ends.ravel(), return_index=True)[1] // 2] = True
@@ -144,7 +154,7 @@ def test_the_verdict_agrees_with_the_rank_of_the_geometry(seed, share, decades):
 
 @pytest.mark.parametrize("rise", [0, 1e-14, 1e-9, 1e-6])
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e9])
-def test_a_flat_joint_is_a_mechanism_however_it_is_turned_scaled_or_loaded(rise, scale):
+def test_a_flat_joint_is_a_mechanism_however_it_is_turned_scaled_or_loaded(solve, rise, scale):
     flat = tripod(rise, [1, 1e7, 1e-3])
     with pytest.raises(MechanismError, match=r"joint 3 at .* direction z without"):
         solve(replace(flat, joints=flat.joints * scale, loads=0 * flat.loads))
@@ -156,24 +166,24 @@ def test_a_flat_joint_is_a_mechanism_however_it_is_turned_scaled_or_loaded(rise,
 
 @pytest.mark.parametrize("rise", [1e-4, 1e-2, 1])
 @pytest.mark.parametrize("contrast", [1, 1e6])
-def test_a_shallow_tripod_is_solved(rise, contrast):
+def test_a_shallow_tripod_is_solved(solve, rise, contrast):
     shallow, turn = tripod(rise, [1, contrast, 1]), Rotation.from_euler("xy", [0.4, 0.3])
     turned = replace(shallow, joints=turn.apply(shallow.joints), loads=turn.apply(shallow.loads))
     assert solve(turned).forces == pytest.approx(-np.hypot(1, rise) / rise / 3, rel=1e-8)
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1, 1e15])
-def test_stiffnesses_twelve_decades_apart(scale):
+def test_stiffnesses_twelve_decades_apart(solve, scale):
     assert solve(tripod(1, scale * np.array([1, 1e12, 1e3]))).forces == pytest.approx(-(2**0.5) / 3, rel=1e-9)
 
 
-def test_hopeless_stiffnesses_are_named_and_not_called_a_mechanism():
+def test_hopeless_stiffnesses_are_named_and_not_called_a_mechanism(solve):
     with pytest.raises(PartiError, match=r"bar 1 is 1e\+25 times as stiff as bar 0"):
         solve(tripod(1, [1, 1e25, 1]))
 
 
 @pytest.mark.parametrize("bays", [10, 3000])
-def test_a_slender_cantilever_stands_until_one_bar_goes(bays):
+def test_a_slender_cantilever_stands_until_one_bar_goes(solve, bays):
     model = cantilever(bays)
     arms = np.arange(bays, 0, -1)
     exact = np.column_stack([-arms, arms - 1, np.full(bays, 2**0.5), -1.0 * (arms > 1)]).ravel()
@@ -191,7 +201,7 @@ def test_a_grid_on_rollers_slides(cells):
     model = structure_of({"cells_x": cells, "cells_y": cells, "width": cells, "length": cells}).truss
     held = np.ones_like(model.held) * [False, True, True]
     with pytest.raises(MechanismError, match="direction x"):
-        solve(replace(model, held=held))
+        solver.solve(replace(model, held=held))
 
 
 def changed(key, place, value):

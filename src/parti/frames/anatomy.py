@@ -22,9 +22,10 @@ def find_layers(joints: Floats, ends: Indices, held: Flags) -> Indices:
     def count(chosen: Flags) -> Indices:
         return np.bincount(links[chosen, 0], minlength=len(joints))
 
-    in_column = held[:, 2] & (count(rises < _STEEP) == 0)
+    on_ground = held[:, 2]
+    in_column = on_ground & (count(rises < _STEEP) == 0) & (count(on_ground[links[:, 1]]) == 0)
     forks = (count(in_column[links[:, 1]]) == 1) & (count(rises < _STEEP) == 1) & (count(rises > 0) > 0)
-    in_column |= forks
+    in_column |= forks & ~on_ground
     in_roof = ~in_column[links].any(axis=1)
     if not in_roof.any():  # a tripod, say
         return np.full(len(ends), WEB)

@@ -19,11 +19,10 @@ _FAST = {"contract", "reassoc"}  # and no more: a pivot that is not a number mus
 _at = np.uint64  # Numba checks signed indices for wrap-around, which stops loops from vectorising
 
 
-class Factor:
-    """The factor of one stiffness matrix. A held direction has a row of the identity."""
+class SparseFactor:
+    """See `factors.Factor`."""
 
-    def __init__(self, pattern: Pattern, directions: Floats, stiffness: Floats, free: Floats, shift: float):
-        """`free` is (n, 3), 1 or 0. `shift` is added to the diagonal."""
+    def __init__(self, pattern: Pattern, directions: Floats, free: Floats, stiffness: Floats, shift: float):
         self._pattern = pattern
         self._widest = int(pattern.strides.max())
         self._values = np.zeros(pattern.offsets[-1])

@@ -150,7 +150,8 @@ def _rim(panels: Indices, count: int) -> Indices:
     sides = np.stack([panels, panels[:, [1, 2, 3, 0]]], axis=2).reshape(-1, 2)
     sides = sides[sides[:, 0] != sides[:, 1]]
     _, first, uses = np.unique(pair_keys(sides, count), return_index=True, return_counts=True)
-    return sides.take(first[uses == 1], axis=0)
+    rim: Indices = sides[first[uses == 1]]
+    return rim
 
 
 def _distinct(values: Floats | Indices) -> int:

@@ -36,7 +36,7 @@ class Form:
     length: float = _number("Grid", 10.0, 3, 200, "Size from south to north", "m")
     cells_x: int = _number("Grid", 10, 3, MAX_CELLS, "Cells from west to east")
     cells_y: int = _number("Grid", 10, 3, MAX_CELLS, "Cells from south to north")
-    depth: float = _number("Grid", 0.6, 0.3, 1.5, "Distance between the layers, in cells")
+    depth: float = _number("Grid", 0.6, 0.3, 2, "Distance between the layers, in cells")
     layers: str = _choice("Grid", "both top", "Whether both layers follow the shape, or the top one alone")
 
     roundness: float = _number("Plan", 0.0, 0, 0.8, "How far the rectangle is rounded towards an oval")
@@ -82,7 +82,7 @@ class Form:
     supports: str = _choice("Supports", "corners sides ends perimeter field centre", "Where columns stand")
     columns_per_side: int = _number("Supports", 3, 2, 16, "Columns in a row, but for corners and centre")
     column_inset: float = _number("Supports", 0.15, 0, 0.35, "Distance from the edge, as a share of the plan")
-    column_spread: float = _number("Supports", 1.0, 1, 4, "Width of a column's crown, in cells")
+    column_spread: float = _number("Supports", 1.0, 1, 12, "Width of a column's crown, in cells")
     height: float = _number("Supports", 2.4, 0.5, 30, "Height of the roof's lowest joint", "m")
     roof_load: float = _number("Supports", ROOF_LOAD, 0, 10, "Cladding, services and snow, on plan", "kN/m²")
 

@@ -21,13 +21,21 @@ _SWITCHES = {
     "removed_size": ("removed",),
     "displacement": ("displaced",),
 }
+_HEIGHTS = (
+    *("base_rise", "tilt", "pull", "second_pull", "bulge"),
+    *(f"{side}_{curve}" for side in SIDES for curve in ("arch", "wave")),
+)
 
 
 def draw(rng: Rng, fixed: Mapping[str, Value]) -> Parameters:
     """Plausible parameters that keep `fixed`, which holds the whole brief. They may yet fail to stand."""
     ideas, odds = zip(*_IDEAS.items(), strict=True)
-    values = DEFAULTS | _seasoning(rng) | ideas[rng.choice(len(ideas), p=odds)](rng) | dict(fixed)
-    return tidy(values | _supports(rng, values), fixed)
+    values = DEFAULTS | _seasoning(rng) | ideas[rng.choice(len(ideas), p=odds)](rng)
+    bays = max(_bays(fixed), 1)
+    for name in _HEIGHTS:  # a roof of many bays would otherwise tower over its columns
+        values[name] = float(values[name]) / bays**0.4
+    values["depth"] = float(values["depth"]) * bays**0.35
+    return tidy(values | _supports(rng, values | dict(fixed)), fixed)
 
 
 def nudge(parameters: Parameters, other: Parameters, strength: float, rng: Rng) -> Parameters:
@@ -41,7 +49,7 @@ def nudge(parameters: Parameters, other: Parameters, strength: float, rng: Rng) 
         if isinstance(here, str) or isinstance(there, str) or item.step:
             values[name] = there if rng.random() < strength**1.5 else here
             continue
-        room = here / 2 if name == "height" else item.high - item.low
+        room = here if name in ("height", "depth", "column_spread") else item.high - item.low
         wander = 0.5 * strength * (1 - strength) * room * rng.normal() * (here != item.default)
         values[name] = here + strength**2 * group_moves[item.group] * (there - here) + wander
     for first, second in (("south", "north"), ("west", "east")):  # sides that matched mostly go on matching
@@ -97,11 +105,13 @@ def _sign(rng: Rng, positive: float = 0.5) -> int:
 
 def _seasoning(rng: Rng) -> Parameters:
     values: Parameters = {
-        "grid": _pick(rng, square=0.52, diagonal=0.26, triangular=0.22),
+        "grid": _pick(rng, square=0.56, diagonal=0.28, triangular=0.16),
         "depth": rng.uniform(0.45, 0.7),
         "removed": _pick(rng, none=0.77, oculus=0.14, corners=0.01, notch=0.02, slots=0.02, alternate=0.04),
         "removed_size": rng.uniform(0.2, 0.9),
     }
+    if values["removed"] in ("corners", "notch", "slots"):  # other grids would give them ragged edges
+        values["grid"] = "square"
     match _pick(rng, plain=0.35, round=0.27, bowed=0.28, tapered=0.1):
         case "round":
             values["roundness"] = rng.uniform(0.4, 0.8)
@@ -111,7 +121,7 @@ def _seasoning(rng: Rng) -> Parameters:
         case "tapered":
             values |= {"taper": _sign(rng) * rng.uniform(0.15, 0.35), "bow_y": rng.uniform(0, 0.12)}
     if rng.random() < 0.15:
-        values["tilt"] = rng.uniform(0.05, 0.18)
+        values["tilt"] = -rng.uniform(0.05, 0.18)
     return values
 
 
@@ -181,7 +191,7 @@ def _lens(rng: Rng) -> Parameters:
     """The top layer alone is curved, over a flat soffit."""
     arch = rng.uniform(0.06, 0.12)
     values: Parameters = {f"{side}_arch": arch for side in rng.permutation(SIDES)[: rng.integers(2, 5)]}
-    return values | {"layers": "top", "tilt": 0.0, "depth": rng.uniform(0.35, 0.5)}
+    return values | {"layers": "top", "grid": "square", "tilt": 0.0, "depth": rng.uniform(0.35, 0.5)}
 
 
 def _folded(rng: Rng) -> Parameters:
@@ -196,22 +206,29 @@ _IDEAS: dict[Callable[[Rng], Parameters], float] = {
 }  # fmt: skip
 
 
+def _bays(brief: Mapping[str, Value]) -> float:
+    """How many bays of a comfortable span fit along the longer side."""
+    cells = max(float(brief["cells_x"]), float(brief["cells_y"]))
+    return max(cells / 16, max(float(brief["width"]), float(brief["length"])) / 45)
+
+
 def _supports(rng: Rng, values: Parameters) -> Parameters:
-    """Shells stand low, at their edges, and canopies stand higher, on trees set in from them."""
-    sides = sorted((float(values["width"]), float(values["length"])))
-    cells = max(float(values["cells_x"]), float(values["cells_y"]))
-    crowded = max(cells / 12, sides[1] / 45)  # bays in the longer direction
+    """Shells stand at their edges; canopies stand on trees set in from them."""
+    width, length, bays = float(values["width"]), float(values["length"]), _bays(values)
+    module = (width * length / float(values["cells_x"]) / float(values["cells_y"])) ** 0.5
     is_shell = values["base"] in ("vault", "dome") and float(values["base_rise"]) > 0.22
     supports = _pick(rng, corners=0.8, sides=0.14, centre=0.06)
     if values["base"] == "vault":
         supports = _pick(rng, sides=0.6, corners=0.4)
-    if crowded > 1.5:
-        supports = _pick(rng, field=0.5, perimeter=0.3, sides=0.2)
+    if bays > 1.5:
+        supports = _pick(rng, field=0.5, perimeter=0.3, sides=0.2) if bays < 3 else "field"
     inset = rng.uniform(0, 0.1) if is_shell else rng.uniform(0.1, 0.26)
+    height = rng.uniform(2.1, 2.5) * max(min(width, length) / 10, 1) ** 0.55
+    crown = rng.uniform(1, 1.5) if is_shell or supports != "corners" else rng.uniform(1, 2.6)
     return {
         "supports": supports,
-        "columns_per_side": max(3, round(crowded + 1)),
-        "column_inset": inset / max(crowded, 1),
-        "column_spread": rng.uniform(1, 1.4) if is_shell or supports != "corners" else rng.uniform(1, 2.4),
-        "height": rng.uniform(2.1, 2.5) * max(sides[0] / 10, 1) ** 0.55,
+        "columns_per_side": max(3, round(bays + 1)),
+        "column_inset": inset / max(bays, 1),
+        "column_spread": crown * max(height / module / 2 * min(bays, 1.4), 1),  # tall trees need wide crowns
+        "height": height,
     }

@@ -122,11 +122,10 @@ def _table_points(path: Path, unit: str | None) -> Floats:
         column = table.column(pattern)
         heading = table.headings[column]
         values, cell_unit = table.values(column, "m")
-        for line, value in zip(table.lines, values, strict=True):
+        for line, value, cell in zip(table.lines, values, table.text(column), strict=True):
             if not isinstance(value, float | int) or not abs(value) < 1e12:
-                raise PartiError(
-                    f"{path.name}, line {line}: '{value or ''}' under '{heading}' is not a length."
-                )
+                problem = f"'{cell[:60]}' is not a length" if cell else "the cell is empty"
+                raise PartiError(f"{path.name}, line {line}, under '{heading}': {problem}.")
         stated = re.findall(f"^{pattern}$", heading, re.IGNORECASE)[0].lower()
         if (meant := cell_unit or stated or unit or "m") not in UNITS:
             raise PartiError(f"{path.name}: the values under '{heading}' are in {meant}, which is no length.")

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parti.errors import PartiError
 from parti.frames import tubes
-from parti.frames.arrays import Floats, Indices
+from parti.frames.arrays import Floats, Indices, point_text
 from parti.frames.frame import Frame
 from parti.frames.solver import Solver
 from parti.frames.truss import Truss
@@ -13,6 +14,7 @@ from parti.frames.truss import Truss
 WEIGHT_FACTOR, LOAD_FACTOR = 1.35, 1.5
 JOINT_ALLOWANCE = 0.15  # joints and end cones, as a share of the tubes' mass
 GRAVITY = 9.81
+MAX_BARS_AT_JOINT = 500
 _HEADROOM = 1.1  # a new tube is chosen for this much more force, since a stiffer bar draws more
 _FREE_ROUNDS = 2  # after these, tubes only grow, so sizing always ends
 
@@ -69,6 +71,12 @@ def self_weight(frame: Frame, masses: Floats) -> Floats:
 
 def size_frame(frame: Frame, imposed: Floats) -> Structure:
     """Analyse and resize in turn until every tube carries its factored force, or is the largest there is."""
+    bars_at = np.bincount(frame.ends.ravel())
+    if bars_at.max() > MAX_BARS_AT_JOINT:
+        raise PartiError(
+            f"{bars_at.max():,} bars meet at {point_text(frame.joints[bars_at.argmax()])}. "
+            f"The limit for a joint is {MAX_BARS_AT_JOINT}."
+        )
     solver = Solver(frame.joints, frame.ends, frame.held)
     lengths, bars, largest = solver.lengths, np.arange(len(frame.ends)), len(tubes.AREAS) - 1
     tension = tubes.AREAS * tubes.YIELD_STRENGTH
@@ -86,7 +94,7 @@ def size_frame(frame: Frame, imposed: Floats) -> Structure:
         ).clip(least, largest)
         rounds += 1
         if rounds > _FREE_ROUNDS:
-            needed = np.where(usage > 1, needed, sizes)
+            needed = np.maximum(needed, sizes) if (usage[sizes < largest] > 1).any() else sizes
         if np.array_equal(needed, sizes):
             break
         sizes = needed

@@ -7,8 +7,7 @@ import numpy as np
 
 from parti.errors import PartiError
 from parti.frames.arrays import Flags, Floats, Indices, dot, norm, point_text, spans, sum_at
-from parti.frames.cholesky import Factor
-from parti.frames.dissection import find_pattern
+from parti.frames.factors import Factor, factoriser
 from parti.frames.truss import Truss, check_connections, check_truss
 
 LEAST_STRETCH = 1e-5  # a motion that stretches bars less than this, for how far it turns them, is a mechanism
@@ -36,16 +35,20 @@ class Solution:
     forces: Floats  # (m,), tension positive
 
 
-def solve(truss: Truss) -> Solution:
-    """Check a truss and solve it. Raises `MechanismError`, or `PartiError` naming any other fault."""
+def solve(truss: Truss, *, once: bool = False) -> Solution:
+    """Check a truss and solve it. Raises `MechanismError`, or `PartiError` naming any other fault.
+
+    Pass `once` if the process will solve no other: a small truss then does not wait for compiled code.
+    """
     check_truss(truss)
-    return Solver(truss.joints, truss.ends, truss.held).load(truss.areas * truss.moduli, truss.loads)[0]
+    solver = Solver(truss.joints, truss.ends, truss.held, once=once)
+    return solver.load(truss.areas * truss.moduli, truss.loads)[0]
 
 
 class Solver:
     """One geometry, to be solved for any sections and loads. `ends` must be numbers of its joints."""
 
-    def __init__(self, joints: Floats, ends: Indices, held: Flags) -> None:
+    def __init__(self, joints: Floats, ends: Indices, held: Flags, *, once: bool = False) -> None:
         self._joints = np.asarray(joints, np.float64)
         self._ends = np.ascontiguousarray(ends, np.int64)
         vectors = spans(self._joints, self._ends)
@@ -53,7 +56,7 @@ class Solver:
         check_connections(self._joints, self._ends, held, self.lengths)
         self._directions = vectors / self.lengths[:, None]
         self._free = np.logical_not(held).astype(np.float64, order="C")
-        self._pattern = find_pattern(len(joints), self._ends)
+        self._factorise = factoriser(self._ends, self._directions, self._free, once)
         self._stable = False
 
     def load(self, rigidities: Floats, *cases: Floats) -> list[Solution]:
@@ -61,7 +64,7 @@ class Solver:
         stiffness = rigidities / self.lengths
         scale = stiffness.max()
         stiffness /= scale
-        factor = Factor(self._pattern, self._directions, stiffness, self._free, 0.0)
+        factor = self._factorise(stiffness, 0.0)
         # A random load excites every mode, even those that the real loads leave at rest.
         softness = np.linalg.norm(factor.solve(self._probe())) if factor.positive else np.inf
         if not (self._stable or softness < _SURELY_STABLE):
@@ -114,7 +117,7 @@ class Solver:
         turning and not with displacement, so a long, slender truss is not taken for a mechanism.
         """
         ones, shift = np.ones(len(self._ends)), _SHIFT
-        while not (factor := Factor(self._pattern, self._directions, ones, self._free, shift)).positive:
+        while not (factor := self._factorise(ones, shift)).positive:
             shift *= 10
         mode = factor.solve(self._probe())
         slide = 1 / len(self._joints) ** 2  # sliding as a whole turns nothing, and must count too

@@ -28,7 +28,7 @@ def solve_file(path: Path) -> "Solution":
     data = read_json(path)
     try:
         truss = truss_from_data(data)
-        solution = solve(truss)
+        solution = solve(truss, once=True)
     except PartiError as error:
         raise PartiError(f"{path.name}: {error}") from error
     moves = np.abs(solution.displacements).max(axis=1)
