@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, Self, TypeVar, cast
 
@@ -27,10 +28,8 @@ MEMORY_SHARE = 0.75
 KEPT_BELOW_SECONDS = 10.0
 """A worker that ran longer is not kept: it may hold much memory, and a new one costs little beside that."""
 
-_BOOT = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from parti.compute.worker import serve; serve()"
-)
+_PACKAGES = str(Path(__file__).parents[2])
+_BOOT = "import sys; sys.path.append(sys.argv[1]); from parti.compute.worker import serve; serve()"
 _idle: dict[int, list["subprocess.Popen[bytes]"]] = {}  # by process id: a fork must not share its parent's
 
 
@@ -78,6 +77,7 @@ class Job(Generic[Item]):
     def _carry(self, produce: Callable[..., Iterator[Item]], arguments: tuple[object, ...]) -> None:
         requests, replies = cast(IO[bytes], self._worker.stdin), cast(IO[bytes], self._worker.stdout)
         try:
+            pickle.dump([*sys.path, _PACKAGES], requests)
             pickle.dump((produce, arguments, self._patience), requests, protocol=5)
             requests.flush()
             kind = "item"
@@ -118,16 +118,13 @@ def _hire() -> "subprocess.Popen[bytes]":
         return worker
     # In a virtual environment on Windows, sys.executable only launches the process that does the work.
     python = getattr(sys, "_base_executable", sys.executable) if os.name == "nt" else sys.executable
-    worker = subprocess.Popen(
-        [python, "-S", "-P", "-c", _BOOT],
+    return subprocess.Popen(
+        [python, "-S", "-P", "-c", _BOOT, _PACKAGES],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
-    packages = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # noqa: PTH120
-    pickle.dump([*sys.path, packages], cast(IO[bytes], worker.stdin))
-    return worker
 
 
 def _dismiss(worker: "subprocess.Popen[bytes]") -> None:

@@ -22,6 +22,7 @@ def serve() -> None:
 
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:
+            sys.path[:] = pickle.load(sys.stdin.buffer)
             produce, arguments, patience = pickle.load(sys.stdin.buffer)
             faulthandler.dump_traceback_later(ORPHAN_FACTOR * max(patience, 2), exit=True)
             for item in produce(*arguments):

@@ -56,6 +56,8 @@ def read(path: Path) -> Drawing:
                 colour=colour,
             )
         )
+    if on_grids := data.count(b"IFCGRIDPLACEMENT"):
+        notes.append(f"Elements placed on grid intersections ({on_grids}) may be in the wrong place.")
     if left_out:
         notes.append(f"Left out as not material: {tally(left_out)}.")
     if not meshes:

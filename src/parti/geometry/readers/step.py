@@ -1,5 +1,6 @@
 """STEP solids, tessellated by Open CASCADE."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +30,10 @@ def read(path: Path) -> Drawing:
 
 
 def _tessellate(data: bytes) -> Iterator[bytes]:
+    # cascadio would load trimesh, only to register with it, and that takes longer than most files do.
+    sys.modules.setdefault("trimesh", None)  # type: ignore[arg-type]
     import cascadio
+
+    del sys.modules["trimesh"]
 
     yield cascadio.load(data, tol_linear=DEFLECTION, tol_relative=True, tol_angular=0.4)
