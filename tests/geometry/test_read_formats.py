@@ -15,7 +15,9 @@ from parti.errors import PartiError
 from parti.geometry.read import MODEL_SUFFIXES, REFUSED, read_scene
 from parti.geometry.readers import drawing, numbers
 from parti.geometry.readers.polygons import triangulate
+from parti.geometry.scene import Mesh, Scene
 from parti.geometry.transform import bounds
+from parti.geometry.write import write_scene
 
 ELL = [(4, 1, 0), (1, 1, 0), (1, 4, 0), (0, 4, 0), (0, 0, 0), (4, 0, 0)]  # a fan from its first corner spills
 
@@ -270,3 +272,13 @@ def test_triangles_without_usable_coordinates_are_reported(read):
     scene = read("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv nan 0 0\nf 1 2 3\nf 1 2 4\n")
     assert area(scene) == 0.5
     assert scene.notes[0].startswith("Lost 1 ")
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".obj", ".stl", ".ply", ".3dm"])
+def test_what_parti_wrote_comes_back_whole_however_unlike_a_building(read, suffix):
+    box = trimesh.creation.box([0.02, 3000, 0.5])
+    mesh = Mesh(np.array(box.vertices), np.array(box.faces, np.int32), "Tree", "Site", kind="IfcWall")
+    scene = read(f"a{suffix}", write_scene(Scene([mesh]), suffix), unit=None, up=None)
+    assert bounds(scene) == pytest.approx(box.bounds, abs=1e-3)
+    if suffix == ".glb":
+        assert (scene.meshes[0].layer, scene.meshes[0].kind) == ("Site", "IfcWall")

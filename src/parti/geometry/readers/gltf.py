@@ -5,7 +5,6 @@ import json
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -77,17 +76,19 @@ class _Model:
             elif node.keys() & {"translation", "rotation", "scale"}:
                 matrix = matrix @ _matrix(node)
             name = str(node.get("name") or "")
+            extras = node["extras"] if isinstance(node.get("extras"), dict) else {}
+            layer, kind = str(extras.get("layer") or ""), str(extras.get("kind") or "")
+            kind = kind if kind.startswith("Ifc") else ""
             waiting += [(child, matrix, name or group, depth + 1) for child in node.get("children", [])[::-1]]
             for copy in self._copies(node, matrix) if "mesh" in node else ():
                 for part in self._parts(node["mesh"]):
                     allowance.spend(max(len(part.faces), len(part.vertices) // 3))
                     vertices = placed(part.vertices, copy)
                     if part.faces.shape[1] == 3:
-                        scene.meshes.append(
-                            replace(part, vertices=vertices, name=name or part.name, layer=group)
-                        )
+                        names = {"name": name or part.name, "layer": layer or group, "kind": kind}
+                        scene.meshes.append(Mesh(**{**vars(part), **names, "vertices": vertices}))
                     elif part.faces.shape[1] == 2:
-                        segments[name or part.name].append(vertices[part.faces])
+                        segments[layer or name or part.name].append(vertices[part.faces])
                     else:
                         scene.clouds.append(cloud(vertices[part.faces[:, 0]], part.face_colours))
         scene.bars.extend(lines(np.concatenate(ends), layer) for layer, ends in segments.items())
