@@ -12,7 +12,7 @@ from benchmarks.common import CACHE, show
 from benchmarks.images_data import load
 from benchmarks.images_fit import SETS_OF, fit, fit_one
 from parti.formats.pictures import read_picture
-from parti.images import backbone, embedding, networks, quick, ridge, score
+from parti.images import backbone, embedding, networks, phr2, quick, score
 from parti.images.predictor import Inputs
 
 FOLDS = 5
@@ -91,33 +91,39 @@ def carry():
     show("From one set to another", ["Criterion", "Fitted on", "Tested on", "Spearman"], rows)
 
 
+def by_network(method, rated, rows, measures):
+    folds, real = fold_numbers(rated, SEEDS[0])[rows], rated.ratings[rows]
+    measures, predicted = np.array(measures), np.zeros(len(real))
+    for seen in (folds != fold for fold in np.unique(folds)):
+        network = networks.fit(method, "rating", measures[seen], real[seen], seed=0)
+        predicted[~seen] = network.predict(None, measures[~seen])
+    return agreement(predicted, real)
+
+
 def papers_networks():
-    """On the pictures that have SAM and depth measures, in the same folds."""
-    lines = (CACHE / "phr2.jsonl").read_text(encoding="utf-8").splitlines()
-    slow = {record["image"]: record for record in map(json.loads, lines)}
-    table = []
+    """In the same folds as Parti: on all pictures without the slow measures, and on those that have them."""
+    slow, file = {}, CACHE / "phr2.jsonl"
+    if file.exists():
+        slow = {record["image"]: record for record in map(json.loads, file.read_text().splitlines())}
+    whole, measured = [], []
     for criterion, names in SETS_OF.items():
         for rated in map(load, names):
+            ours = unseen_predictions(criterion, SEEDS[0])[rated.name]
+            absent = dict.fromkeys((measure.name for measure in phr2.MEASURES), 0.0)
+            partial = [  # SAVOIAS comes with published counts of SAM's parts
+                known | absent | {"sam_parts": float(row.get("sam_masks_32", 0))}
+                for known, row in zip(rated.measures, rated.rows, strict=True)
+            ]
+            theirs = [by_network(method, rated, slice(None), partial) for method in ("phr1.0", "phr2")]
+            whole.append([rated.name, *theirs, agreement(ours, rated.ratings)])
             keys = [f"{rated.name}/{row['image']}" for row in rated.rows]
             rows = np.flatnonzero([key in slow for key in keys])
-            if len(rows) < 25:
-                continue
-            measures = np.array([rated.measures[row] | slow[keys[row]] for row in rows])
-            folds, real = fold_numbers(rated, SEEDS[0])[rows], rated.ratings[rows]
-            predicted = {method: np.zeros(len(rows)) for method in (*networks.NETWORKS, "parti")}
-            for seen in (folds != fold for fold in range(FOLDS)):
-                for method in networks.NETWORKS:
-                    network = networks.fit(method, criterion, measures[seen], real[seen], seed=0)
-                    predicted[method][~seen] = network.predict(None, measures[~seen])
-                taught = rated.embeddings[rows[seen]], real[seen]
-                ours = ridge.fit(criterion, *taught, ridge.tune(*taught))
-                predicted["parti"][~seen] = predict(ours, rated, rows[~seen])
-            everything = unseen_predictions(criterion, SEEDS[0])[rated.name][rows]
-            table.append(
-                [rated.name, len(rows), *(agreement(p, real) for p in [*predicted.values(), everything])]
-            )
-    headings = ["Set", "Pictures", "PHR1.0", "PHR1.1", "PHR2", "Parti", "Parti, fitted on the whole set"]
-    show("The paper's networks, five-fold Spearman", headings, table)
+            if len(rows) >= 20:
+                full = [rated.measures[row] | slow[keys[row]] for row in rows]
+                theirs = [by_network(method, rated, rows, full) for method in networks.NETWORKS]
+                measured.append([rated.name, len(rows), *theirs, agreement(ours[rows], rated.ratings[rows])])
+    show("All pictures", ["Set", "PHR1.0", "PHR2 without the slow measures", "Parti"], whole)
+    show("Pictures with all 14 measures", ["Set", "Pictures", "PHR1.0", "PHR1.1", "PHR2", "Parti"], measured)
 
 
 def precision():

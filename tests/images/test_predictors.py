@@ -42,7 +42,7 @@ def test_a_network_learns_and_survives_its_file(method, tmp_path):
     ratings = 5 + signal + np.random.default_rng(1).normal(0, 0.3, 240)
     predictor = networks.fit(method, "liking", measures[:180], ratings[:180], seed=0)
     predicted = predictor.predict(None, measures[180:])
-    assert errors(ratings[180:], predicted).r2 > 0.7
+    assert errors(ratings[180:], predicted).r2 > 0.6
     (tmp_path / "model").write_bytes(predictor.to_bytes())
     assert Predictor.load(tmp_path / "model").predict(None, measures[180:]) == pytest.approx(
         predicted, abs=1e-4

@@ -16,7 +16,7 @@ ROLES = ("first", "second", "lean")
 
 @dataclass(frozen=True)
 class Blend:
-    """A predictor for each of two rated sets, and one of how far a picture leans from the first to the second.
+    """A predictor for each of two rated sets, and one of how far a picture leans to the second.
 
     People judged the two sets by different things, so one fit to both predicts each of them worse.
     """
