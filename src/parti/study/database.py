@@ -89,6 +89,8 @@ class Database:
                 yield
             except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
                 raise
+            except (OverflowError, UnicodeEncodeError) as error:
+                raise PartiError("A number is too large, or a text is not valid Unicode.") from error
             except sqlite3.DatabaseError as error:
                 raise PartiError(f"The study {self._path.parent} cannot be used: {error}.") from error
 

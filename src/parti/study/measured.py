@@ -1,6 +1,6 @@
 """What has been computed from pictures, kept once per content and version of the measure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from parti.study.database import Database, to_json
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_BATCH = 1024
 _COVERS = (
     "SELECT cover FROM designs WHERE cover IS NOT NULL AND NOT EXISTS ({}) GROUP BY cover ORDER BY min(id)"
 )
@@ -44,19 +45,19 @@ class Measured:
         """Keep a picture's embedding, in half precision."""
         self._replace("embeddings", picture, version, vector.astype("<f2").tobytes())
 
-    def embeddings(self, design_ids: Sequence[int], version: int) -> "NDArray[np.float16] | None":
-        """One row a design, NaN where there is none. None if no design has one."""
+    def embeddings(self, version: int) -> "Iterator[tuple[list[int], NDArray[np.float16]]]":
+        """Design ids and their embeddings, a batch at a time, so that picks need not wait for them all."""
         import numpy as np
 
-        rows = {design_id: row for row, design_id in enumerate(design_ids)}
-        matrix = None
-        query = "SELECT id, vector FROM designs JOIN embeddings ON picture = cover WHERE version = ?"
-        for design_id, blob in self._database.stream(query, version):
-            if design_id in rows:
-                if matrix is None:
-                    matrix = np.full((len(rows), len(blob) // 2), np.nan, np.float16)
-                matrix[rows[design_id]] = np.frombuffer(blob, "<f2")
-        return matrix
+        query = (
+            "SELECT id, vector FROM designs JOIN embeddings ON picture = cover "
+            f"WHERE version = ? AND id > ? ORDER BY id LIMIT {_BATCH}"
+        )
+        last = 0
+        while rows := self._database.rows(query, version, last):
+            last = rows[-1][0]
+            vectors = np.frombuffer(b"".join(blob for _, blob in rows), "<f2").reshape(len(rows), -1)
+            yield [design_id for design_id, _ in rows], vectors
 
     def _replace(self, table: str, picture: str, *values: object) -> None:
         with self._database.transaction():

@@ -1,19 +1,25 @@
-"""Choosing among candidates: liked, unlike each other and what was seen, and a few surprises."""
+"""Choosing among candidates: liked, unlike each other and what was seen, and a few surprises.
+
+Distances are in units of the distance between two random designs, and values in standard deviations of
+the score over random designs.
+"""
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from parti.taste.arrays import Floats
 
-APART = 0.62  # the least distance between two suggestions, as a share of that between two random designs
-_FROM_SEEN = 0.5  # of that least distance
-_SURPRISE_APART = 1.3
-_RELAXATION = 0.85
+APART = 0.55  # designs nearer than this begin to crowd each other
+CROWDING = 1.5  # the value that an exact repeat loses
+OUTLANDISH = 1.5  # the value lost per unit of distance from every random design, where predictions overreach
+_SURPRISE_APART = 1.2
+_LIKE_APART = 0.3
+_LIKE_PULL = 5.0  # the value lost per unit of distance from the design to stay near
 
 
 def typical_distance(points: Floats) -> float:
-    """The mean distance between two of these points."""
-    return float(pdist(points[:400]).mean()) if len(points) > 1 and points.shape[1] else 0.0
+    """The mean distance between two of these points, or 1 if they do not differ."""
+    return (float(pdist(points[:400]).mean()) if len(points) > 1 and points.shape[1] else 0.0) or 1.0
 
 
 def distance_to(points: Floats, others: Floats) -> Floats:
@@ -24,40 +30,41 @@ def distance_to(points: Floats, others: Floats) -> Floats:
     return nearest
 
 
-def spread_out(value: Floats, points: Floats, count: int, apart: float, clearance: Floats) -> list[int]:
-    """The most valuable rows that lie `apart`, and whose `clearance` from things to avoid is as large.
+def spread_out(
+    value: Floats, points: Floats, count: int, apart: float, clearance: Floats | None = None
+) -> list[int]:
+    """Take the best rows one by one, charging each for how near it is to those taken.
 
-    When too few are left, the distance is relaxed by steps.
+    `clearance` is each row's distance from other things to avoid. The charge is bounded, so where only a few
+    kinds of design are liked, variety gives way before liking does.
     """
     chosen: list[int] = []
-    clearance = np.array(clearance, dtype=float)
-    while len(chosen) < min(count, len(value)):
-        if not (free := np.flatnonzero(clearance >= apart)).size:
-            apart = min(apart * _RELAXATION, max(float(clearance.max()), 0.0) / _RELAXATION)
-            continue
-        chosen.append(int(free[value[free].argmax()]))
-        clearance = np.minimum(clearance, np.linalg.norm(points - points[chosen[-1]], axis=1))
-        clearance[chosen[-1]] = -1
+    nearest = np.full(len(value), np.inf) if clearance is None else clearance
+    for _ in range(min(count, len(value))):
+        worth = value - CROWDING * np.maximum(1 - nearest / apart, 0)
+        worth[chosen] = -np.inf
+        chosen.append(int(worth.argmax()))
+        nearest = np.minimum(nearest, np.linalg.norm(points - points[chosen[-1]], axis=1))
     return chosen
 
 
 def choose(
-    score: Floats,
-    uncertainty: Floats,
-    points: Floats,
-    seen: Floats,
-    count: int,
-    surprises: int,
-    typical: float,
+    value: Floats, uncertainty: Floats, points: Floats, seen: Floats, count: int, surprises: int
 ) -> tuple[list[int], list[int]]:
     """The rows of the liked suggestions, and of the surprising ones.
 
-    A surprise is one that might turn out best, is not expected to be disliked, and is far from the rest.
+    A surprise is uncertain, far from the rest, and might turn out to be liked best.
     """
-    clearance = distance_to(points, seen) / _FROM_SEEN
-    liked = spread_out(score, points, count - surprises, APART * typical, clearance)
-    rest = np.setdiff1d(np.arange(len(score)), liked)
-    promise = (uncertainty + 0.25 * score - 1e3 * (score < np.quantile(score, 0.25)))[rest]
-    clearance = np.minimum(clearance, distance_to(points, points[liked]))[rest]
-    surprising = spread_out(promise, points[rest], surprises, _SURPRISE_APART * APART * typical, clearance)
+    clearance = distance_to(points, seen)
+    liked = spread_out(value, points, count - surprises, APART, clearance)
+    rest = np.setdiff1d(np.arange(len(value)), liked)
+    promise = 2 * uncertainty / uncertainty.mean() + 0.5 * value
+    clearance = np.minimum(clearance, distance_to(points, points[liked]))
+    surprising = spread_out(promise[rest], points[rest], surprises, _SURPRISE_APART, clearance[rest])
     return liked, [int(rest[place]) for place in surprising]
+
+
+def choose_like(value: Floats, points: Floats, model: Floats, count: int) -> list[int]:
+    """Rows near `model` that can still be told from it and from each other, the better liked preferred."""
+    distance = np.linalg.norm(points - model, axis=1)
+    return spread_out(0.5 * value - _LIKE_PULL * distance, points, count, _LIKE_APART, distance)

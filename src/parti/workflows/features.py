@@ -1,9 +1,11 @@
 """Everything known about a study's designs, in the form that taste takes. Built once per change."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +18,7 @@ from parti.workflows.columns import Column, block_of, columns_of
 
 # The shipped predictor that each criterion starts from, and which way it points.
 _STARTING_BELIEFS = {LIKING: ("liking", 1), "complexity": ("complexity", 1), "simplicity": ("complexity", -1)}
-_CHUNK = 4096
+_EMBEDDING_VALUES = 120_000_000  # a larger study keeps every nth column, which likeness hardly notices
 _PATIENCE = 10  # while designs keep arriving, at most a tenth of the time goes to rebuilding
 
 
@@ -32,10 +34,9 @@ class Features:
         ]
         self.pictured = np.array([bool(design.pictures) for design in designs], dtype=bool)
         self.embeddings: NDArray[np.float16] | None = None
+        self._predicted = {name: np.full(len(designs), np.nan) for name, _ in _STARTING_BELIEFS.values()}
         if self.pictured.any():
-            from parti.images import embedding
-
-            self.embeddings = study.measured.embeddings(list(self.row_of), embedding.VERSION)
+            self._load_embeddings(study)
         self._spaces: dict[tuple[str, int] | None, Space] = {}
         self.lock = threading.RLock()
         self.built = time.monotonic()
@@ -61,18 +62,22 @@ class Features:
                 self.cost += time.monotonic() - start
             return self._spaces[belief]
 
-    @cached_property
-    def _predicted(self) -> dict[str, NDArray[np.float64]]:
+    def _load_embeddings(self, study: Study) -> None:
+        from parti.images import embedding
         from parti.images.score import score
 
-        predicted = {name: np.full(len(self.designs), np.nan) for name, _ in _STARTING_BELIEFS.values()}
-        if self.embeddings is not None:
-            embedded = np.flatnonzero(~np.isnan(self.embeddings[:, 0]))
-            for rows in np.split(embedded, range(_CHUNK, len(embedded), _CHUNK)):
-                scores = score(self.embeddings[rows], [self.designs[row].computed for row in rows])
-                for name, values in predicted.items():
-                    values[rows] = scores[name]
-        return predicted
+        for ids, vectors in study.measured.embeddings(embedding.VERSION):
+            present = [design_id in self.row_of for design_id in ids]
+            if not (rows := [self.row_of[design_id] for design_id in compress(ids, present)]):
+                continue
+            vectors = vectors[present]
+            stride = math.ceil(len(self.designs) * vectors.shape[1] / _EMBEDDING_VALUES)
+            if self.embeddings is None:
+                self.embeddings = np.full((len(self.designs), len(vectors[0, ::stride])), np.nan, np.float16)
+            self.embeddings[rows] = vectors[:, ::stride]
+            scores = score(vectors, [self.designs[row].computed for row in rows])
+            for name, values in self._predicted.items():
+                values[rows] = scores[name]
 
 
 _latest: WeakKeyDictionary[Study, Features] = WeakKeyDictionary()

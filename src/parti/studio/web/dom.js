@@ -64,7 +64,7 @@ export function notify(message) {
   setTimeout(() => notice.remove(), 9000);
 }
 
-export const words = (name) => String(name).replaceAll("_", " ");
+export const words = (name) => String(name).replaceAll("_", " ").replace(/\b(mser|sam)\b/g, (initials) => initials.toUpperCase());
 
 export function number(value) {
   if (typeof value !== "number") return value ?? "–";

@@ -1,8 +1,9 @@
-// Background jobs, as cards in the corner.
+// Background jobs, in the bar while they run, and as a notice when they end.
 import { post, save } from "./api.js";
-import { button, counted, fill, h } from "./dom.js";
+import { button, counted, h } from "./dom.js";
 import { events, isActive, store } from "./store.js";
 
+export const runningJobs = h(".jobs");
 const cards = new Map();
 let newestAtLoad;
 
@@ -14,19 +15,21 @@ function outcome({ state, title, result }) {
 
 function running(job) {
   const [step, bar] = [h("span"), h("progress")];
-  const element = h(".notice", h(".row", step, button("Stop", () => post(`jobs/${job.id}/stop`), ".plain")), bar);
+  const element = h(".job", h("", step, bar), button("Stop", () => post(`jobs/${job.id}/stop`), ".plain"));
   return { element, step, bar };
 }
 
 function finish(job, card) {
   card.finished = true;
   if (job.result?.download) save(job.result.download);
-  if (job.quiet && !job.problems.length) return card.element.remove();
-  card.element.classList.toggle("bad", job.problems.length > 0);
+  card.element.remove();
+  if (job.quiet && !job.problems.length) return;
   const lines = [...job.problems, ...job.notes];
-  fill(card.element, h(".row", h("b", outcome(job)), button("Close", () => card.element.remove(), ".plain")),
+  const notice = h(job.problems.length ? ".notice.bad" : ".notice",
+    h(".row", h("b", outcome(job)), button("Close", () => notice.remove(), ".plain")),
     lines.length > 0 && h("ul", lines.map((line) => h("li", line))));
-  if (!lines.length) setTimeout(() => card.element.remove(), 3000);
+  document.getElementById("notices").append(notice);
+  if (!lines.length) setTimeout(() => notice.remove(), 3000);
 }
 
 events.addEventListener("state", () => {
@@ -38,7 +41,7 @@ events.addEventListener("state", () => {
     if (!cards.has(job.id)) {
       if (isOldNews || isIdleUpkeep) continue;
       cards.set(job.id, running(job));
-      document.getElementById("notices").append(cards.get(job.id).element);
+      runningJobs.append(cards.get(job.id).element);
     }
     const card = cards.get(job.id);
     if (isActive(job)) {

@@ -1,7 +1,7 @@
 // The frame around the screens: navigation, and whose taste is shown.
 import { Refusal } from "./api.js";
 import { button, fill, h, select } from "./dom.js";
-import "./notices.js";
+import { runningJobs } from "./notices.js";
 import { events, isActive, refreshState, store, view } from "./store.js";
 import "./uploads.js";
 
@@ -51,7 +51,7 @@ async function poll() {
 }
 
 update.hidden = true;
-fill(document.getElementById("bar"), h("a.brand", { href: "#" }, h("img", { src: "/web/icon.svg", alt: "" }), "Parti"), title, navigation, choices);
+fill(document.getElementById("bar"), h("a.brand", { href: "#" }, h("img", { src: "/web/icon.svg", alt: "" }), "Parti"), title, navigation, runningJobs, choices);
 events.addEventListener("state", showChoices);
 events.addEventListener("change", () => { if (current.changed) current.changed(); else update.hidden = false; });
 events.addEventListener("reshow", show);

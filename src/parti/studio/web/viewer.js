@@ -1,8 +1,12 @@
 // An orbitable 3D model with a section slider.
 import { GLTFLoader, OrbitControls, THREE } from "/three.js";
-import { h, select } from "./dom.js";
+import { fill, h, select } from "./dom.js";
 
 const CUTS = { plan: [0, 1, 0], "cross section": [1, 0, 0], "long section": [0, 0, 1] };
+const KEYS = {
+  forces: ["compression", "#1846a0, #609cd4, #b0b0b2, #ec8660, #b2182b", "tension"],
+  utilisation: ["idle", "#b0b0b2, #f4d06f, #e8853a, #b2182b", "fully used"],
+};
 
 const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); });
 
@@ -59,7 +63,7 @@ export function viewer() {
     controls.update();
   }
 
-  async function load(glb) {
+  async function load(glb, colouring) {
     const loaded = (await new GLTFLoader().parseAsync(glb, "")).scene;
     const previous = model;
     model = loaded;
@@ -76,12 +80,15 @@ export function viewer() {
     // Freed only once the new model is drawn, so that its shaders are reused instead of compiled again.
     previous?.removeFromParent();
     requestAnimationFrame(() => dispose(previous));
+    const [low, colours, high] = KEYS[colouring] ?? [];
+    fill(key, low && [low, " ", h("i.ramp", { style: { background: `linear-gradient(90deg, ${colours})` } }), " ", high]);
     element.dataset.loaded = Number(element.dataset.loaded ?? 0) + 1;
   }
 
   const slider = h("input", { type: "range", min: 0, max: 1, step: 0.002, value: 1, oninput: cut, "aria-label": "Section" });
-  const element = h(".viewer", renderer.domElement,
-    h(".row.section", select(Object.keys(CUTS), axis, (value) => { axis = value; cut(); }, "Direction of the cut"), slider));
+  const key = h(".key.soft");
+  const element = h(".viewer", renderer.domElement, key,
+    h(".row.section", h("span.soft", "Cut"), select(Object.keys(CUTS), axis, (value) => { axis = value; cut(); }, "Direction of the cut"), slider));
   const watcher = new ResizeObserver(() => {
     if (!element.clientHeight) return;
     renderer.setSize(element.clientWidth, element.clientHeight, false);

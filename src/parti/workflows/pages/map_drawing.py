@@ -99,7 +99,12 @@ def _draw(
         if text and axis.any():
             x, y = (view[0] + middle @ view[1:]).round()
             labels.append(
-                Label(x, y, round(math.degrees(math.atan2(axis[1], axis[0]))), text.replace("_", " "))
+                Label(
+                    x,
+                    y,
+                    round(math.degrees(math.atan2(axis[1], axis[0]))),
+                    ", ".join(text.replace("_", " ").split(", ")[:2]),
+                )
             )
     return Drawing(title, dots[::-1], _tiles(dots), grid, stems, labels, 4.5 if len(dots) < 500 else 2.5)
 

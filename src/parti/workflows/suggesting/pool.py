@@ -16,6 +16,7 @@ from parti.workflows.suggesting.limits import Limit
 from parti.workflows.suggesting.sources import Candidate, Source
 
 _OFF_LIMITS = 100  # score lost per unit of relative excess, so that a search first makes for the limits
+_USUAL_GAP = 0.5  # about how far a random design is from the nearest other
 _SEEN = 5_000  # the most recent designs that suggestions keep their distance from
 
 
@@ -50,10 +51,10 @@ class Pool:
         self._family, self._rng = family, rng
         self._tried = {frozenset(design.parameters.items()) for design in family}
         self._candidates: list[Candidate] = []
-        self._score, self._uncertainty, self._excess = np.zeros((3, 0))
+        self._score, self._uncertainty, self._excess, self._value = np.zeros((4, 0))
         self._points: Floats = np.zeros((0, 0))
         self._scale = Space(0, [])
-        self._typical = 0.0
+        self._typical = self._spread = 1.0
 
     def add(self, proposals: Sequence[tuple[Parameters, int]]) -> None:
         """Measure and score the proposals that are new."""
@@ -63,18 +64,24 @@ class Pool:
         if not untried or not (candidates := self._source.measured(untried)):
             return
         blocks = self._blocks(candidates)
+        score, uncertainty = self._model.taste.predict_new(blocks, self._juror)
         if not self._candidates:
+            self._spread = float(score.std()) or 1.0
             self._scale = Space(len(candidates), blocks)
             self._points = self._scale.coordinates[:0]
             self._typical = choosing.typical_distance(self._scale.coordinates)
-        score, uncertainty = self._model.taste.predict_new(blocks, self._juror)
         excess = [
             sum(limit.excess({**c.measures, **c.parameters}) for limit in self._limits) for c in candidates
         ]
         self._candidates += candidates
         self._score, self._uncertainty = np.r_[self._score, score], np.r_[self._uncertainty, uncertainty]
         self._excess = np.r_[self._excess, excess]
-        self._points = np.vstack([self._points, self._scale.embed_new(blocks)])
+        places = self._places(blocks)
+        strangeness = choosing.distance_to(places, self._scale.coordinates / self._typical)
+        self._value = np.r_[
+            self._value, score / self._spread - choosing.OUTLANDISH * strangeness.clip(_USUAL_GAP)
+        ]
+        self._points = np.vstack([self._points, places])
 
     def breed(self, parents: Sequence[Candidate], strength: float, count: int) -> None:
         """Add `count` variations of the parents."""
@@ -85,13 +92,12 @@ class Pool:
 
     def elite(self, count: int) -> list[Candidate]:
         """The best of several different regions, so that the search does not converge on one form."""
-        value = self._score - _OFF_LIMITS * self._excess - (self._excess > 0)
-        rows = choosing.spread_out(
-            value, self._points, count, choosing.APART * self._typical, np.full(len(value), np.inf)
-        )
-        return [self._candidates[row] for row in rows]
+        value = self._value - _OFF_LIMITS * self._excess - (self._excess > 0)
+        return [
+            self._candidates[row] for row in choosing.spread_out(value, self._points, count, choosing.APART)
+        ]
 
-    def choose(self, count: int, surprises: int) -> list[Suggestion]:
+    def choose(self, count: int, surprises: int, like: Design | None) -> list[Suggestion]:
         """The suggestions, all within the limits."""
         if not self._candidates:
             raise PartiError(
@@ -107,11 +113,14 @@ class Pool:
             raise PartiError(
                 f"None of {len(self._candidates):,} designs tried has {wanted}. The nearest has {reached}."
             )
-        seen = self._scale.embed_new(self._blocks(self._family[-_SEEN:]))
-        score, uncertainty = self._score[rows], self._uncertainty[rows]
-        liked, surprising = choosing.choose(
-            score, uncertainty, self._points[rows], seen, count, surprises, self._typical
-        )
+        score, uncertainty, points = self._score[rows], self._uncertainty[rows], self._points[rows]
+        value = self._value[rows]
+        surprising: list[int] = []
+        if like:
+            liked = choosing.choose_like(value, points, self._places(self._blocks([like])), count)
+        else:
+            seen = self._places(self._blocks(self._family[-_SEEN:]))
+            liked, surprising = choosing.choose(value, uncertainty, points, seen, count, surprises)
         return [
             Suggestion(
                 "",
@@ -125,6 +134,9 @@ class Pool:
             for i in liked + surprising
             for each in [self._candidates[rows[i]]]
         ]
+
+    def _places(self, blocks: list[Block]) -> Floats:
+        return self._scale.embed_new(blocks) / self._typical
 
     def _blocks(self, designs: Sequence[Candidate] | Sequence[Design]) -> list[Block]:
         return self._model.blocks([each.parameters for each in designs], [each.measures for each in designs])

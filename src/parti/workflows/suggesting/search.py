@@ -22,8 +22,8 @@ from parti.workflows.suggesting.pool import Pool, Suggestion
 from parti.workflows.suggesting.sources import Candidate, GeneratorSource, Source, TableSource
 
 MAX_COUNT = 200
-_STRENGTHS = (0.4, 0.3, 0.25, 0.2, 0.15, 0.12)  # of the variations in each generation
-_LIKE_STRENGTHS = (0.25, 0.25)
+_STRENGTHS = (0.4, 0.3, 0.25, 0.2)  # of the variations in each generation
+_LIKE_STRENGTHS = (0.15, 0.3)
 _CLEARLY_FIXED = 8  # a value shared by this many designs, and all of them, was set by the user
 
 
@@ -97,19 +97,24 @@ def propose(
     rng = np.random.default_rng([seed, len(features.designs)])
     pool = Pool(source, model, number, bounds, _fixed(source, family, bounds), family, rng)
     brood = 100 + 5 * count
+    pool.add(
+        [
+            (source.sample(rng, pool.fixed), int(rng.integers(2**31)))
+            for _ in range(brood * (1 if like else 2))
+        ]
+    )
     if model_design:
         parents = [Candidate(model_design.parameters, model_design.origin.seed, {})]
         for strength in track(_LIKE_STRENGTHS, "Searching", len(_LIKE_STRENGTHS)):
             pool.breed(parents, strength, brood)
     else:
-        pool.add([(source.sample(rng, pool.fixed), int(rng.integers(2**31))) for _ in range(2 * brood)])
         best = sorted(zip(-model.taste.scores(number)[rows], range(len(family)), strict=True))[:count]
         pool.breed(
             [Candidate(family[i].parameters, family[i].origin.seed, {}) for _, i in best], 0.3, brood // 2
         )
         for strength in track(_STRENGTHS, "Searching", len(_STRENGTHS)):
             pool.breed(pool.elite(count + 4), strength, brood)
-    chosen = pool.choose(count, 0 if like else int(count * surprise + 0.25))
+    chosen = pool.choose(count, int(count * surprise + 0.25), model_design)
     if len(chosen) < count:
         notes.warning("Only %d new designs were found within the limits.", len(chosen))
     return origin, chosen

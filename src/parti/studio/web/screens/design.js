@@ -23,7 +23,7 @@ export default async function design(argument = "") {
   const near = neighbours.map((id) => survey.placeOf.get(id)).filter((place) => place !== undefined);
   const files = downloads.map((suffix) => button(FILES[suffix] ?? suffix.slice(1).toUpperCase(), () => download(`designs/${shown.id}/download`, { suffix }), ".chip"));
   const side = h("aside.side", heading(survey, shown, "h1"), h("p.soft", shown.origin.remark || shown.origin.source), actions(shown),
-    files.length > 0 && [h("h3", "Download"), h(".row", files)], tables);
+    files.length > 0 && [h("h3", "Download"), h(".row", files)], tables, h("p", button("Delete this design", () => remove(shown), ".plain")));
   const body = h(".scrolling", stages[0].element, near.length > 0 && [h("h2", "Most alike"), gallery(survey, near)]);
   return { element: h("section.split.design", body, side), leave };
 }
@@ -31,7 +31,13 @@ export default async function design(argument = "") {
 function heading(survey, { id, name }, level) {
   const place = survey.placeOf.get(id);
   const score = `${view.criterion} ${signed(survey.score[place])} ± ${survey.uncertainty[place].toFixed(2)}`;
-  return h(".heading", h(level, name), h(".row", h("b", `${place + 1} of ${survey.count}`), h("span.soft", score), basis(survey, place), markButtons(survey, id)));
+  return h(".heading", h(".row.title", h(level, name), markButtons(survey, id)), h(".row", h("b", `${place + 1} of ${survey.count}`), h("span.soft", score), basis(survey, place)));
+}
+
+async function remove({ id, name }) {
+  if (!confirm(`Delete ${name} from the study?`)) return;
+  await post(`designs/${id}/remove`);
+  location.hash = "browse";
 }
 
 function actions({ id, name, parameters, origin }) {
@@ -39,13 +45,8 @@ function actions({ id, name, parameters, origin }) {
     await startJob("suggest", { like: name, criterion: view.criterion, juror: view.juror });
     location.hash = "suggest";
   }
-  async function remove() {
-    if (!confirm(`Delete ${name} from the study?`)) return;
-    await post(`designs/${id}/remove`);
-    location.hash = "browse";
-  }
   return h(".row", Object.keys(parameters).length > 0 && button("More like this", more, ".primary"),
-    origin.generator && h("a.button", { href: `#generate/${id}` }, "Open in sliders"), button("Delete", remove, ".plain"));
+    origin.generator && h("a.button", { href: `#generate/${id}` }, "Open in sliders"));
 }
 
 function values(survey, kind, designs) {
@@ -81,7 +82,7 @@ function stage({ design: { id, pictures }, models, analyses }, withAnalyses) {
     if (mine !== visit) return;
     orbit ??= viewer();
     fill(frame, orbit.element);
-    await orbit.load(glb);
+    await orbit.load(glb, which);
   }
   const views = [
     ...pictures.map((_, page) => [`picture:${page}`, page ? `${page + 1}` : "Picture"]),

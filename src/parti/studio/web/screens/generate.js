@@ -27,7 +27,7 @@ export default async function generate(designId) {
   const update = latest(async () => {
     try {
       const [model, { measures, taste }] = await Promise.all([send(`/api/${at("model")}`, body()), post(at("measures"), body())]);
-      await orbit.load(await model.arrayBuffer());
+      await orbit.load(await model.arrayBuffer(), sketch.view);
       const figure = (name, value, unit, title) => h(".figure", { title }, h("span.soft", words(name)), h("b", value, h("small", ` ${unit}`)));
       const headlines = HEADLINES.flatMap((name) => generator.measures.filter((measure) => measure.name === name));
       fill(figures,

@@ -20,10 +20,10 @@ export default async function map() {
 
   const drawing = plot((pen, width, height) => {
     const [cos, sin, lift] = [Math.cos(camera.turn), Math.sin(camera.turn), Math.cos(camera.tilt)];
-    const fit = camera.zoom / (1 + 0.3 * lift);
+    const fit = camera.zoom / (1 + 0.42 * lift);
     const [wide, high] = [(width - 170) * fit, (height - 130) * fit];
     const xOf = (u, v) => width / 2 + 14 + camera.x + wide * (u * cos - v * sin);
-    const yOf = (u, v, w) => height / 2 - 12 + camera.y - high * ((u * sin + v * cos) * Math.sin(camera.tilt) + 1.3 * RISE * (w - 0.48) * lift);
+    const yOf = (u, v, w) => height / 2 - 12 - 40 * lift + camera.y - high * ((u * sin + v * cos) * Math.sin(camera.tilt) + 1.3 * RISE * (w - 0.48) * lift);
     const at = (u, v, w = 0) => [xOf(u, v), yOf(u, v, w)];
     for (let step = -0.5; step <= 0.5; step += 0.125) {
       line(pen, [at(step, -0.5), at(step, 0.5)], LINE);
@@ -38,7 +38,8 @@ export default async function map() {
       const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
       const backwards = Math.abs(angle) > Math.PI / 2 + 0.01;
       const [x, y] = [(from[0] + to[0]) / 2 - away * Math.sin(angle), (from[1] + to[1]) / 2 + away * Math.cos(angle)];
-      if (text) label(pen, backwards ? `← ${words(text)}` : `${words(text)} →`, x, y, "center", backwards ? angle + Math.PI : angle);
+      const short = words(text).split(", ").slice(0, 2).join(", ");
+      if (text) label(pen, backwards ? `← ${short}` : `${short} →`, x, y, "center", backwards ? angle + Math.PI : angle);
     };
     caption(survey.axes[0], at(-0.5, -0.5), at(0.5, -0.5), lift > 0.01 ? 22 : 54);
     if (lift > 0.01) {
