@@ -52,7 +52,7 @@ def write_tables(folder, count, picks):
 
 
 def add_pictures(folder, values):
-    """Give each row a tiny picture of its own, with made-up quick measures and embedding of the real sizes."""
+    """Give each row a tiny picture of its own, with made-up measures and embedding of the real sizes."""
     rng = np.random.default_rng(0)
     mixing = rng.normal(size=(40, embedding.WIDTH)).astype(np.float32)
     names = [measure.name for measure in quick.MEASURES]
@@ -112,7 +112,8 @@ def in_studio(folder):
         frame = page.evaluate("""async () => {
             const start = performance.now();
             for (let step = 0; step < 20; step++) {
-                document.querySelector("canvas").dispatchEvent(new WheelEvent("wheel", { deltaY: step % 2 ? 20 : -20 }));
+                const wheel = new WheelEvent("wheel", { deltaY: step % 2 ? 20 : -20 });
+                document.querySelector("canvas").dispatchEvent(wheel);
                 await new Promise(requestAnimationFrame);
             }
             return (performance.now() - start) / 20;
