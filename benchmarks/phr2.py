@@ -62,7 +62,7 @@ def speed():
     results["stock"] = stock_measures(picture)
     stock = time.perf_counter() - start
     show(
-        f"One {picture.width} × {picture.height} picture on {best_device()}, {torch.get_num_threads()} threads",
+        f"One {picture.width} × {picture.height} picture, {best_device()}, {torch.get_num_threads()} threads",
         ["Pipeline", "Seconds", "Times faster"],
         [
             ["Stock SAM and ZoeDepth, float32", stock, 1],

@@ -82,7 +82,7 @@ def connections(parts: Parts) -> NDArray[np.intp]:
     cells = _occupied_cells(parts.points, parts.starts, cell_of)
     pairs = np.argwhere(_meeting(cells, _grown(cells)))
     areas = parts.areas[pairs]
-    return pairs[areas.max(1) <= SIZE_RATIO * areas.min(1)]
+    return np.compress(areas.max(1) <= SIZE_RATIO * areas.min(1), pairs, axis=0)
 
 
 def part_measures(parts: Parts, prefix: str) -> dict[str, float]:
@@ -152,7 +152,7 @@ def _grown(cells: NDArray[np.uint64]) -> NDArray[np.uint64]:
     grown = wide.copy()
     grown[:, 1:] |= wide[:, :-1]
     grown[:, :-1] |= wide[:, 1:]
-    return grown
+    return np.asarray(grown, np.uint64)
 
 
 @njit(cache=True, nogil=True)

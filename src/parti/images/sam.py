@@ -122,7 +122,7 @@ def _alike(sketches: Sequence[Sketch]) -> NDArray[np.bool_]:
 
 def _stability(logits: NDArray[Any]) -> float:
     """SAM's score: the share of a mask that is left when its threshold moves from -1 to 1."""
-    return float(np.count_nonzero(logits > 1) / max(1, np.count_nonzero(logits > -1)))
+    return int(np.count_nonzero(logits > 1)) / max(1, int(np.count_nonzero(logits > -1)))
 
 
 @cache

@@ -20,7 +20,7 @@ from parti.images.sam_runtime import attention
 SIDE = 1024
 PATCH = 16
 GRID = SIDE // PATCH
-_MEAN, _SPREAD = np.float32([123.675, 116.28, 103.53]), np.float32([58.395, 57.12, 57.375])
+_MEAN, _SPREAD = np.array([123.675, 116.28, 103.53]), np.array([58.395, 57.12, 57.375])
 _TOKENS_AT_ONCE = 1200
 
 
@@ -61,9 +61,8 @@ class Encoder:
         """[64, 64, 256] features of an RGB picture."""
         width, height = input_size(picture)
         pixels = np.zeros((SIDE, SIDE, 3), np.float32)
-        pixels[:height, :width] = (
-            picture.resize((width, height), Image.Resampling.BILINEAR) - _MEAN
-        ) / _SPREAD
+        resized = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
+        pixels[:height, :width] = (resized - _MEAN) / _SPREAD
         device = self._net.pos_embed.device
         rows, columns = Axis.cut(height, device), Axis.cut(width, device)
         state = self._net.patch_embed(torch.from_numpy(pixels).to(device).permute(2, 0, 1)[None])
@@ -89,7 +88,7 @@ def _attend_everywhere(layer: Any, mixed: Tensor, rows: Axis, columns: Axis) -> 
         asking, seen = _with_offsets(queries[one], keys[one], down, across)
         asking[..., -len(log_counts) :] += log_counts
         attended.append(attention(asking, seen, values[one].flatten(1, 2).contiguous())[0])
-    return torch.cat(attended, 1).unflatten(0, mixed.shape[:2])
+    return torch.cat(attended, 1).view(*mixed.shape[:2], -1)
 
 
 def _attend_in_windows(layer: Any, mixed: Tensor, rows: Axis, columns: Axis) -> Tensor:
@@ -121,7 +120,7 @@ def _windows(axis: Axis, size: int, table: Tensor) -> list[tuple[slice, Tensor, 
 
 def _heads(layer: Any, mixed: Tensor) -> Tensor:
     """[query, key or value; heads; rows; columns; 64]."""
-    return mixed.unflatten(2, (3, layer.attn.num_attention_heads, -1)).permute(2, 3, 0, 1, 4)
+    return mixed.view(*mixed.shape[:2], 3, layer.attn.num_attention_heads, -1).permute(2, 3, 0, 1, 4)
 
 
 def _offsets(table: Tensor, asking: Tensor, seen: Tensor) -> Tensor:
