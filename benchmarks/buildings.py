@@ -56,7 +56,8 @@ def tessellate(path, threads, *, world):
     settings = ifcopenshell.geom.settings()
     settings.set("use-world-coords", world)
     skipped = ["IfcSpace", "IfcOpeningElement", "IfcSite"]
-    iterator = ifcopenshell.geom.iterator(settings, ifcopenshell.open(path), threads, exclude=skipped)
+    model = ifcopenshell.open(path)  # the iterator does not keep it alive
+    iterator = ifcopenshell.geom.iterator(settings, model, threads, exclude=skipped)
     pieces = []
     for shape in iterator:
         placement = np.reshape(shape.transformation.matrix, (4, 4)).T
@@ -80,7 +81,7 @@ def voxelizer():
         agreement = disagreement(vertices, faces, PITCH)
         ours = best_time(lambda v=vertices, f=faces: surface_voxels(v, f, PITCH), 30)
         theirs = best_time(lambda mesh=mesh: open3d_grid(mesh), 2)
-        rows.append([name, len(faces), *agreement, 1000 * theirs, 1000 * ours, theirs / ours])
+        rows.append([name, len(faces), *agreement, round(1000 * theirs), 1000 * ours, round(theirs / ours)])
     headings = ["file", "triangles", "voxels", "differing", "not ties", "Open3D (ms)", "Parti (ms)", "ratio"]
     show("Surface voxels at 0.15 m", headings, rows)
 

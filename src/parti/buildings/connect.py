@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parti.buildings.kernels import inner, kernel
+from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
 
@@ -69,7 +69,7 @@ def _drop_backs(faces: Faces, parents: Faces) -> None:
     table = _table(2 * len(faces) + 1)
     waiting, backs, count = np.zeros(len(table), np.bool_), np.empty(len(faces), np.int32), 0
     for face in range(len(faces)):
-        a, b, c = np.int64(faces[face, 0]), np.int64(faces[face, 1]), np.int64(faces[face, 2])
+        a, b, c = integer(faces[face, 0]), integer(faces[face, 1]), integer(faces[face, 2])
         slot = _slot(min(a, b, c), max(a, b, c), a + b + c, len(table))
         while table[slot] >= 0:
             d, e, f = faces[table[slot], 0], faces[table[slot], 1], faces[table[slot], 2]
@@ -105,7 +105,7 @@ def connected_pieces(vertices: Floats, faces: Faces, starts: Indices, offsets: I
             if parents[edge // 3] < 0:
                 continue
             a, b = faces[edge // 3, edge % 3], faces[edge // 3, (edge + 1) % 3]
-            slot = _slot(np.int64(min(a, b)), np.int64(max(a, b)), np.int64(0), len(table))
+            slot = _slot(integer(min(a, b)), integer(max(a, b)), integer(0), len(table))
             while table[slot] >= 0:
                 c, d = (
                     faces[table[slot] // 3, table[slot] % 3],

@@ -18,8 +18,8 @@ _CUT = len(MODEL_COLOURS)
 _COLOURS = np.vstack([MODEL_COLOURS, POCHE]).astype(np.uint8)
 _MOST_TERRACES = 4
 _VEILS = {
-    WALL: (0.06, 0.22, 0.45, 0.7),
-    FLOOR: (0.25, 0.42, 0.6, 0.45),
+    WALL: (0.02, 0.32, 0.44, 0.62),
+    FLOOR: (0.2, 0.48, 0.58, 0.42),
     CIRCULATION: (0.92, 0.36, 0.2, 1.0),
     OTHER: (0.45, 0.68, 0.78, 0.2),
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from parti.buildings.cutaway import CUT_HEIGHT, POCHE
 from parti.buildings.floors import Floors
-from parti.buildings.volume import CIRCULATION, MODEL_COLOURS, Labels, Volume
+from parti.buildings.volume import CIRCULATION, MODEL_COLOURS, WALL, Labels, Volume
 
 PAPER = (246, 244, 238)
 _CUT_COLOURS = np.array([PAPER, POCHE, POCHE, MODEL_COLOURS[3], (112, 146, 162)], np.float32)
@@ -34,15 +35,16 @@ def section(volume: Volume, axis: int, at: int, title: str, size: Size = (1200, 
 
 
 def telling_cuts(volume: Volume, floors: Floors) -> list[tuple[int, int]]:
-    """For each axis, the section that shows most room and stair; the more telling first."""
+    """For each axis, the section that shows most room and stair and least wall; the more telling first."""
     labels, found = volume.labels, []
-    stairs = (labels == CIRCULATION).sum(axis=2)
+    stairs, walls = ((labels == label).sum(axis=2) for label in (CIRCULATION, WALL))
     for axis, place in enumerate((floors.x, floors.y)):
         room = np.bincount(place, np.maximum(floors.height, volume.voxels(2.4)), labels.shape[axis])
         if not floors.levels:
             room = np.count_nonzero(labels.any(axis=2), axis=1 - axis).astype(np.float64)
         stair = stairs.sum(axis=1 - axis)
         scores = room * (1 + 1.5 * stair / max(stairs.sum(axis=0).max(), stairs.sum(axis=1).max(), 1))
+        scores -= 2 * walls.sum(axis=1 - axis) * bool(floors.levels)
         padded = np.pad(scores, 1, mode="edge")
         scores = np.minimum(scores, np.minimum(padded[:-2], padded[2:]))  # not along a railing
         scores = scores - 0.01 * np.abs(np.arange(len(scores)) - len(scores) / 2)
@@ -88,7 +90,7 @@ def _drawing(behind: Labels, pitch: float, title: str, size: Size) -> Image.Imag
     return page
 
 
-def _enlarged(image: NDArray[np.generic], zoom: int) -> NDArray[np.generic]:
+def _enlarged(image: NDArray[Any], zoom: int) -> NDArray[Any]:
     return image.repeat(zoom, axis=0).repeat(zoom, axis=1)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parti.buildings.kernels import inner, kernel
+from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, Indices, Labels, Volume
 
 HIGHEST_STEP = 0.22  # metres, before rounding up to voxels
@@ -50,7 +50,7 @@ def _next_riser(
 @kernel
 def _trace(labels: Labels, only_circulation: bool, step: int, tread: int, headroom: int) -> Indices:
     lines = []
-    up = np.int64(1)
+    up = integer(1)
     for x in range(labels.shape[0]):
         for y in range(labels.shape[1]):
             for z in range(labels.shape[2] - 1):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from parti.buildings.kernels import inner, kernel
+from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Indices, Labels, Mask, Volume
 
 LOWEST_ROOM = 1.5  # metres of headroom somewhere in a room
@@ -78,7 +78,7 @@ def _indoors(volume: Volume, spots: _Spots, low: Mask) -> tuple[Mask, Mask]:
     if indoors.sum() * volume.pitch**2 < SMALLEST_STOREY and 3 * arcade.sum() > 2 * ground.sum():
         indoors |= arcade
     else:
-        indoors |= ground & (spots.hits >= 7) & (spots.foot_hits >= 7)
+        indoors |= ground & (spots.hits >= 7) & (spots.lintel_hits >= 6) & (spots.foot_hits >= 7)
     if indoors.sum() < covered.sum() / 4:  # a frame with no walls
         indoors |= covered
     top = (volume.labels.shape[2] - spots.z) * volume.pitch < 5
@@ -150,7 +150,7 @@ def _spots(
         for y in range(ny):
             bare = True
             for z in range(nz):
-                below = np.int64(labels[x, y, z - 1] if z else EMPTY)
+                below = integer(labels[x, y, z - 1] if z else EMPTY)
                 bare &= not EMPTY < below < OTHER
                 if below != FLOOR and below != CIRCULATION and not (bare and z == ground):
                     continue
@@ -161,7 +161,7 @@ def _spots(
                     top += 1
                 if top - z < least and top < nz:
                     continue
-                above = np.int64(labels[x, y, top] if top < nz else EMPTY)
+                above = integer(labels[x, y, top] if top < nz else EMPTY)
                 height = top - z if top < nz else glass - z if glass - z > lintel else 0
                 walls = 0
                 for i, j in ((x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)):

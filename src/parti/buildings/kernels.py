@@ -11,12 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+integer = cast(Callable[[Any], int], np.int64)
+"""Wraps an argument in a kernel, or Numba compiles the callee again for each constant and each width."""
 
 
 def kernel(function: Function) -> Function:

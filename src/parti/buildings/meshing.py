@@ -45,8 +45,9 @@ def signed_distance(material: Mask) -> NDArray[np.float32]:
     """Voxels from each centre to the surface, negative inside, exact up to three voxels and then level."""
     squares = _squared_distance(material) + _squared_distance(~material)
     distances = np.sqrt(np.arange(_BAND**2 + 1, dtype=np.float32)) - np.float32(0.5)
-    field = distances[squares]
-    return np.negative(field, out=field, where=material)
+    field: NDArray[np.float32] = distances[squares]
+    np.negative(field, out=field, where=material)
+    return field
 
 
 def _squared_distance(target: Mask) -> Labels:
@@ -70,7 +71,7 @@ def _smooth_surface(labels: Labels, core: float) -> tuple[Floats, Faces, Labels]
     field += np.float32(0.5 - core)
     np.minimum(field, -0.1, out=field, where=material)
     np.maximum(field, 0.6 - core, out=field, where=~material)
-    vertices, faces, _, _ = marching_cubes(field, 0.0, method="lorensen")
+    vertices, faces, _, _ = marching_cubes(field, 0.0, method="lorensen")  # type: ignore[no-untyped-call]
     low, high = (tuple(whole(vertices).astype(np.int32).T) for whole in (np.floor, np.ceil))
     vertex_labels = np.maximum(padded[low], padded[high])  # a vertex lies between material and air
     return (

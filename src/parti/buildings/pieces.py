@@ -31,9 +31,8 @@ def cut_pieces(volume: Volume, *, fit: bool) -> dict[str, list[Volume]]:
 
 def _holds_space(tile: Volume) -> bool:
     """False for a nearly empty tile, and for a sliver of façade or roof."""
-    return np.count_nonzero(tile.labels) >= LEAST_FILL * TILE**3 and min(tile.trimmed().labels.shape) >= min(
-        TILE // 4, tile.voxels(2.4)
-    )
+    roomy = min(tile.trimmed().labels.shape) >= min(TILE // 4, tile.voxels(2.4))
+    return roomy and int(np.count_nonzero(tile.labels)) >= LEAST_FILL * TILE**3
 
 
 def _sequences(volume: Volume, floors: Floors) -> list[Volume]:
@@ -44,7 +43,7 @@ def _sequences(volume: Volume, floors: Floors) -> list[Volume]:
     gives one.
     """
     side, walks = max(volume.voxels(_SEQUENCE), 8), find_walks(volume)
-    found = []
+    found: list[Volume] = []
     for level in floors.levels:
         here = np.abs(floors.z - level) * volume.pitch < 1
         indoors, doors, free = np.zeros((3, *volume.labels.shape[:2]), np.bool_)

@@ -46,7 +46,7 @@ def _rooms(plan: Mask, volume: Volume) -> Indices:
     has_core = np.bincount(spaces[cores > 0], minlength=count + 1) > 0
     small = ~has_core & (np.bincount(spaces.ravel()) * volume.pitch**2 >= SMALLEST_ROOM)
     small[0] = False
-    return np.where(cores > 0, cores + count, spaces * small[spaces]).astype(np.int64)
+    return np.asarray(np.where(cores > 0, cores + count, spaces * small[spaces]), np.int64)
 
 
 def _runs(plan: Mask, axis: int) -> Indices:

@@ -63,7 +63,7 @@ def _mark_by_height(parts: Parts, labels: Indices, unsure: Mask) -> None:
     s, bottom, top = parts.shapes, parts.low[:, 2], parts.high[:, 2]
     small = s.plan_area < 20
     floors = (labels == FLOOR) & ~small
-    raised = _near(parts, unsure & small & (labels == FLOOR), floors, top, top, (0.3, 1.3))
+    raised = _near(parts, unsure & small & (s.height < 1.4) & (labels == FLOOR), floors, top, top, (0.3, 1.3))
     labels[raised & ~_near(parts, raised, floors, top, top, (-0.25, 0.2))] = OTHER
     low = unsure & (labels == OTHER) & (s.length > 2.5) & (s.width > 0.085) & (s.width < 0.55)
     low &= (

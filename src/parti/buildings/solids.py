@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from parti.buildings.kernels import inner, kernel, share_out
+from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.names import UNSURE
 from parti.buildings.parts import Parts
 from parti.buildings.surface import Faces
@@ -135,7 +135,7 @@ def _cross(
 def _vote(crossings: Labels, sides: Indices, w: int, votes: Labels, spans: Labels) -> None:
     """Add 2 for inside and 1 for no opinion, and keep the shortest run through each voxel that is inside."""
     u, v, length = 1 if w == 0 else 0, 1 if w == 2 else 2, sides[w]
-    steps = sides[1] * sides[2], sides[2], np.int64(1)
+    steps = sides[1] * sides[2], sides[2], integer(1)
     for row in range(sides[u]):
         for column in range(sides[v]):
             ray, start, count = (

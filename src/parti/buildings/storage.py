@@ -35,7 +35,7 @@ def volume_bytes(volume: Volume) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
-                np.save(member, array)
+                np.save(member, np.asarray(array))
     return buffer.getvalue()
 
 
@@ -113,5 +113,7 @@ def _labelled(volume: Volume, grid: NDArray[Any], name: str, *, stated: bool) ->
     material = grid > (0.5 if grid.dtype.kind == "f" else 0)
     volume = replace(volume, labels=np.ascontiguousarray(material).astype(np.uint8) * np.uint8(UNSURE))
     label_voxels(volume)
-    notes.info("%s holds no labels, so they were worked out from its shape.", name)
+    notes.info(
+        "%s holds no labels, so they were worked out from its shape, with z up unless --up is given.", name
+    )
     return volume

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from parti.buildings.kernels import inner, kernel, share_out
+from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.volume import Floats, Indices, Labels, check_pitch, check_size
 
 Faces = NDArray[np.int32]
@@ -134,7 +134,7 @@ def _mark(
                 u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
                 if last[u] - first[u] > 4 * (last[v] - first[v]):
                     u, v = v, u
-                _rows(corners, np.int64(u), np.int64(v), last[v], spans, np.int64(0))
+                _rows(corners, integer(u), integer(v), last[v], spans, integer(0))
                 step = strides[v]
                 for row in range(first[u], last[u] + 1):
                     start = first[w] * strides[w] + row * strides[u]
@@ -156,7 +156,7 @@ def _mark(
                 u, v = 1 if w == 0 else 0, 1 if w == 2 else 2
                 for slot in range(3):
                     across, along = v if slot == 2 else u, w if slot else v
-                    _rows(corners, np.int64(across), np.int64(along), last[along], spans, slot)
+                    _rows(corners, integer(across), integer(along), last[along], spans, slot)
                 du, dv, reach = 0.0, 0.0, float(shape[w])  # a triangle with no area has no plane
                 if abs(normal[w]) > 1e-9:
                     du, dv = -normal[u] / normal[w], -normal[v] / normal[w]

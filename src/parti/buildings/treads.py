@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from parti.buildings.connect import root_of, unite
-from parti.buildings.kernels import kernel
+from parti.buildings.kernels import integer, kernel
 from parti.buildings.parts import Parts, area_vector
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
@@ -84,7 +84,7 @@ def _level_patches(
                 found[count], areas[count], parents[count] = face, area, count
                 for corner in range(3):
                     if user[faces[face, corner]] >= first:
-                        unite(parents, np.int64(count), np.int64(user[faces[face, corner]]))
+                        unite(parents, integer(count), integer(user[faces[face, corner]]))
                     user[faces[face, corner]] = count
                 count += 1
     roots = np.empty(count, np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parti.buildings.flights import find_flights
-from parti.buildings.kernels import inner, kernel, share_out
+from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.names import UNSURE
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Labels, Mask, Volume
 
@@ -17,7 +17,7 @@ def label_voxels(volume: Volume) -> None:
     """Give every unsure voxel the label of the shape it lies in: thin upwards is floor, sideways is wall."""
     labels = volume.labels
     unsure = labels == UNSURE
-    count = np.count_nonzero(unsure)
+    count = int(np.count_nonzero(unsure))
     if not count:
         return
     reach = max(4, volume.voxels(_FARTHEST))
@@ -63,7 +63,7 @@ def _run(labels: Labels, x: int, y: int, z: int, dx: int, dy: int, dz: int, reac
 
 @kernel
 def _label(labels: Labels, pitch: float, reach: int, worker: int, workers: int) -> None:
-    still = np.int64(0)
+    still = integer(0)
     for x in range(worker, labels.shape[0], workers):
         for y in range(labels.shape[1]):
             for z in range(labels.shape[2]):

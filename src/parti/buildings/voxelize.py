@@ -21,8 +21,8 @@ from parti.geometry.scene import Mesh, Scene
 _ORDER = (OTHER, UNSURE, CIRCULATION, WALL, FLOOR)  # where two share a voxel, the later one keeps it
 
 
-def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH) -> Volume:
-    """The whole scene in one volume. With no `pitch`, it is scaled to fit 64³."""
+def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH, notes: list[str] | None = None) -> Volume:
+    """The whole scene in one volume. With no `pitch`, it is scaled to fit 64³. Guesses go into `notes`."""
     meshes = [mesh for mesh in scene.meshes if len(mesh.faces)]
     clouds = [cloud for cloud in scene.clouds if len(cloud.points)]
     if not meshes and not clouds:
@@ -40,7 +40,9 @@ def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH) -> Volume:
     origin, shape = grid_around(low, high, used_pitch)
     volume = Volume(np.zeros(shape, np.uint8), used_pitch, origin, conservative=True)
     if meshes:
-        _mark_parts(volume, meshes, parts, classes)
+        guessed = _mark_parts(volume, meshes, parts, classes)
+        if guessed and notes is not None:
+            notes.append(f"Left out parts that have the shape of a door or mark a room ({guessed:,}).")
     if clouds:
         from parti.buildings.scans import mark_furniture, mark_scans
 
@@ -74,7 +76,8 @@ def _label_parts(
     return labels, label_shapes(parts, labels, see_through[parts.sources])
 
 
-def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indices) -> None:
+def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indices) -> int:
+    """Returns how many parts were left open for their shape alone."""
     stated = classes.copy()
     for index in np.flatnonzero(classes == UNSURE):
         stated[index] = label_of_names(meshes[index])
@@ -90,4 +93,6 @@ def _mark_parts(volume: Volume, meshes: list[Mesh], parts: Parts, classes: Indic
         mark_surface(volume.labels, volume.origin, volume.pitch, parts.vertices, faces, label)
     if not classed.all() and parts.shapes.area[~classed].sum() > parts.shapes.area.sum() / 2:
         fill_cavities(volume, UNSURE)
-    cut_doorways(volume, parts, (labels == OPEN) & (stated == OPEN)[parts.sources])
+    doors = (stated == OPEN)[parts.sources]
+    cut_doorways(volume, parts, (labels == OPEN) & doors)
+    return int(np.count_nonzero((labels == OPEN) & ~doors))

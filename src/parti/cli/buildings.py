@@ -70,9 +70,6 @@ def voxelize(files: tuple[Path, ...], out: Path, reading: "Reading") -> None:
     """Save each whole building as one volume. Also decodes atlases."""
     from parti.workflows.buildings import load_volume, save
 
-    if reading.fit and reading.pitch is not None:
-        raise click.UsageError("--fit chooses the pitch itself. Give --fit or --pitch.")
-
     def work(file: Path, target: Path) -> str:
         volume = load_volume(file, reading)
         save(volume, target)

@@ -102,6 +102,8 @@ def _modelled(path: Path, reading: Reading) -> "Volume":
 
     from parti.geometry.read import read_scene
 
+    if reading.fit and reading.pitch is not None:
+        raise PartiError("Fitting to 64³ chooses the pitch itself. Give --fit or --pitch.")
     # Numba takes half a second to start. It can do so while the reader waits for its tessellator.
     warming = Thread(target=_start_numba)
     warming.start()
@@ -115,13 +117,17 @@ def _modelled(path: Path, reading: Reading) -> "Volume":
     from parti.geometry.align import to_main_axes
 
     scene = to_main_axes(scene) if reading.turn else scene
-    for note in scene.notes:
-        (notes.warning if note.startswith("Lost") else notes.info)("%s: %s", path.name, note)
-    pitch = DEFAULT_PITCH if reading.pitch is None else reading.pitch
-    if reading.pitch is None and not reading.fit and 0 < (size := _sides(scene)[-1]) < _SMALLEST_BUILDING:
-        notes.warning("%s is only %.3g m across, so it was fitted to 64³. Is --unit needed?", path.name, size)
-        return voxelize(scene, None)
-    return voxelize(scene, None if reading.fit else pitch)
+    said, pitch = list(scene.notes), DEFAULT_PITCH if reading.pitch is None else reading.pitch
+    tiny = reading.pitch is None and not reading.fit and 0 < _sides(scene)[-1] < _SMALLEST_BUILDING
+    if tiny:
+        said.append(
+            f"It is only {_sides(scene)[-1]:.3g} m across, so it was fitted to 64³. Is --unit needed?"
+        )
+    try:
+        return voxelize(scene, None if reading.fit or tiny else pitch, said)
+    finally:  # an assumed unit may be why it failed
+        for note in said:
+            (notes.warning if note.startswith("Lost") else notes.info)("%s: %s", path.name, note)
 
 
 def _start_numba() -> None:

@@ -113,9 +113,14 @@ def save_atlas(path: Path, out: Path, reading: Reading, *, plain: bool = False) 
     from parti.buildings.pieces import fit_to_tile
     from parti.buildings.volume import TILE
 
-    volume = load_volume(path, replace(reading, fit=path.suffix.lower() in MODEL_SUFFIXES))
+    is_model = path.suffix.lower() in MODEL_SUFFIXES
+    volume = load_volume(path, replace(reading, fit=is_model and reading.pitch is None))
     with naming(path):
         if max(volume.labels.shape) > TILE:
+            if is_model:
+                raise PartiError(
+                    "At this pitch it needs several atlases: use `parti buildings tiles --atlases`."
+                )
             volume = fit_to_tile(volume)
         write_atomically(out, atlas_bytes(volume.window((0, 0, 0)), plain=plain))
     return volume
