@@ -12,6 +12,7 @@ from parti.taste import paper
 from parti.taste.ballots import balanced_ballots, next_ballot
 from parti.taste.evidence import Evidence
 from parti.taste.model import learn
+from parti.taste.paper_network import Examples, Network, glorot, shuffles
 from parti.taste.space import Space
 
 SEEDS = range(1000, 1020)
@@ -28,6 +29,12 @@ def chosen_picks(space, utility, pool, count, rng):
     return picks
 
 
+def one_network(inputs, wins, rng):
+    examples, setting = Examples.scale(inputs, wins), paper.network_for("liking")
+    network = Network(examples, setting, glorot(setting, len(examples.column_of), rng))
+    return network.train(shuffles(examples.scored, rng))
+
+
 def trial(blocks, spaces, utility, seed):
     """Each method's rank correlation on the designs outside the pool, by method and number of picks."""
     rng = np.random.default_rng(seed)
@@ -37,7 +44,10 @@ def trial(blocks, spaces, utility, seed):
     ]
     wins = paper.win_scores(len(utility), [(pick.juror, pick.shown, pick.picked) for pick in random])
     inputs = np.hstack([block.values for block in blocks])
-    scores = {("paper", 65): paper.predict(inputs, wins, "liking", seed)[0]}
+    scores = {
+        ("paper, one network", 65): one_network(inputs, wins, np.random.default_rng([seed, 0])),
+        ("paper, mean of ten networks", 65): paper.predict(inputs, wins, "liking", seed)[0],
+    }
     for label, space in spaces.items():
         counts = COUNTS[:1] if space.has_prior else COUNTS
         chosen = chosen_picks(space, utility, pool, max(counts), rng)

@@ -141,7 +141,7 @@ class EmbeddingBasis:
         self.axes = (axes / spread[:, None] * np.sqrt(shaped / variances / shaped.sum())).astype(np.float32)
         self.width = len(variances)
         bands = [band for band in np.split(shaped / shaped.sum(), EMBEDDING_BANDS) if len(band)]
-        self.terms = [Term("slope", len(band), float(band.sum())) for band in bands]
+        self.terms = [Term("band", len(band), float(band.sum())) for band in bands]
 
     def __call__(self, values: Floats) -> tuple[Floats, Floats]:
         """The basis (n, width) and the share missing (n,)."""

@@ -24,6 +24,7 @@ PRIOR_WEIGHT_VARIANCE = 0.5
 
 # Variances of their logarithms, shared at each level.
 ALL_DOUBT, FEATURES_DOUBT, BLOCK_DOUBT, FAMILY_DOUBT, TERM_DOUBT = 0.5, 0.25, 1.0, 0.5, 1.0
+BAND_DOUBT = 0.15  # a taste may rest on one measure, but hardly on one band of an embedding
 
 
 class Variances:
@@ -91,7 +92,8 @@ def _covariance(space: Space) -> Floats:
     blocks = np.array([index for index, _ in space.terms])
     families = np.array([term.family for _, term in space.terms])
     same_block = blocks[:, None] == blocks
-    covariance: Floats = ALL_DOUBT + TERM_DOUBT * np.eye(len(blocks) + 3)
+    own = np.append(np.where(families == "band", BAND_DOUBT, TERM_DOUBT), [TERM_DOUBT] * 3)
+    covariance: Floats = ALL_DOUBT + np.diag(own)
     within = BLOCK_DOUBT + FAMILY_DOUBT * (families[:, None] == families)
     covariance[:QUIRK, :QUIRK] += FEATURES_DOUBT + same_block * within
     return covariance
