@@ -10,7 +10,8 @@ const KEYS = {
 
 const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); });
 
-export function viewer() {
+/** `wash` fades colours towards a white model, since those in BIM files are dark or garish. */
+export function viewer(wash = 0) {
   let renderer;
   try { renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true }); } catch {
     return { element: h(".viewer", h("p.empty", "This browser has no WebGL, so it cannot show 3D models.")), load() {}, leave() {} };
@@ -43,9 +44,11 @@ export function viewer() {
 
   // Through a cut one sees the inside of walls; drawn dark, they read as solid, as in a section drawing.
   function showCutsDark(shader) {
-    shader.uniforms.isCut = isCut;
+    Object.assign(shader.uniforms, { isCut, wash: { value: wash } });
     const darken = "if (isCut && !gl_FrontFacing && gl_FragColor.a > 0.95) gl_FragColor.rgb = vec3(0.17, 0.16, 0.15);";
-    shader.fragmentShader = `uniform bool isCut;\n${shader.fragmentShader.replace("#include <dithering_fragment>", darken)}`;
+    const fade = "#include <color_fragment>\ndiffuseColor.rgb = mix(diffuseColor.rgb, vec3(0.92, 0.89, 0.84), wash);";
+    const body = shader.fragmentShader.replace("#include <dithering_fragment>", darken).replace("#include <color_fragment>", fade);
+    shader.fragmentShader = `uniform bool isCut;\nuniform float wash;\n${body}`;
   }
 
   function stage(radius, centre) {
@@ -93,7 +96,7 @@ export function viewer() {
     if (!element.clientHeight) return;
     renderer.setSize(element.clientWidth, element.clientHeight, false);
     const aspect = element.clientWidth / element.clientHeight;
-    Object.assign(camera, { aspect, zoom: Math.min(1.15, aspect) }).updateProjectionMatrix();
+    Object.assign(camera, { aspect, zoom: Math.min(1.2, aspect) }).updateProjectionMatrix();
     redraw();
   });
   watcher.observe(element);

@@ -60,7 +60,7 @@ def report_page(study: Study, criterion: str = LIKING, juror: str | None = None)
         study=study.name,
         criterion=criterion,
         question=study.jury.criteria()[criterion],
-        whose=f"the taste of {explanation.jurors[0]}" if len(explanation.jurors) == 1 else "the jury's taste",
+        whose=f"judged by {explanation.jurors[0]}" if len(explanation.jurors) == 1 else "judged by the jury",
         count=len(designs),
         judged=int((ranking.shown > 0).sum()),
         rounds=[

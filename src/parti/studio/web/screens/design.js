@@ -54,12 +54,12 @@ function values(survey, kind, designs) {
   const row = ({ name, unit, meaning }) => {
     const cells = designs.map((each) => each[kind][name]);
     return h(designs.length > 1 && new Set(cells).size === 1 ? "tr.soft" : "tr", { title: meaning },
-      h("th", words(name)), cells.map((value) => h("td", number(value), typeof value === "number" && unit && h("small", ` ${unit}`))));
+      h("th", words(name)), cells.map((value) => h("td", number(value), typeof value === "number" && /^\D|\//.test(unit) && h("small", ` ${unit}`))));
   };
   return columns.length > 0 && [h("h3", kind), h("table.values", columns.map(row))];
 }
 
-function stage({ design: { id, pictures }, models, analyses }, withAnalyses) {
+function stage({ design: { id, pictures, origin }, models, analyses }, withAnalyses) {
   const frame = h(".frame");
   let orbit;
   let visit = 0;
@@ -80,7 +80,7 @@ function stage({ design: { id, pictures }, models, analyses }, withAnalyses) {
     }
     const [{ viewer }, glb] = await Promise.all([import("../viewer.js"), response.arrayBuffer()]);
     if (mine !== visit) return;
-    orbit ??= viewer();
+    orbit ??= viewer(origin.generator || models.forces ? 0 : 0.55);
     fill(frame, orbit.element);
     await orbit.load(glb, which);
   }
