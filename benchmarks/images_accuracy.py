@@ -2,16 +2,19 @@
 
 import json
 import sys
+import tempfile
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import torch
+from PIL import Image
 from scipy.stats import spearmanr
 
-from benchmarks.common import CACHE, show
+from benchmarks.common import CACHE, DATA, show
 from benchmarks.images_data import load
 from benchmarks.images_fit import SETS_OF, fit, fit_one
-from parti.formats.pictures import read_picture
+from parti.formats.pictures import on_white, read_picture
 from parti.images import backbone, embedding, networks, phr2, quick, score
 from parti.images.predictor import Inputs
 
@@ -141,7 +144,30 @@ def precision():
     show("bfloat16 against float32", ["Score", "Spearman", "Largest change"], rows)
 
 
+def stability():
+    """How far each quick measure moves when a view is saved again: the median picture, and the worst."""
+    rng = np.random.default_rng(0)
+    photographs = [path for name in ("oasis-beauty", "savoias-scenes") for path in load(name).paths]
+    renders = sorted(DATA.glob("design-explorer/*/*.png"))
+    copies = {"× 2.3": (2.3, "png"), "× 0.72": (0.72, "png"), "JPEG 80": (1, "jpg")}
+    changes = []
+    with tempfile.TemporaryDirectory() as folder:
+        for path in [*rng.choice(photographs, 14, replace=False), *rng.choice(renders, 8, replace=False)]:
+            picture, values = on_white(read_picture(path)), []
+            for scale, suffix in [(1, "png"), *copies.values()]:
+                copy, size = Path(folder, f"copy.{suffix}"), [round(side * scale) for side in picture.size]
+                picture.resize(size, Image.Resampling.LANCZOS).save(copy, quality=80, compress_level=0)
+                values.append(list(quick.measure(read_picture(copy, quick.WORKING_SIZE)).values()))
+            changes.append(np.abs(np.subtract(values[1:], values[0])) / (np.abs(values[0]) + 1e-3))
+    middle, worst = np.median(changes, axis=0).T, np.max(changes, axis=0).T
+    rows = [
+        [measure.name, *(f"{usual:.1%} / {most:.0%}" for usual, most in zip(*pair, strict=True))]
+        for measure, *pair in zip(quick.MEASURES, middle, worst, strict=True)
+    ]
+    show("Another size or format", ["Measure", *copies], rows)
+
+
 if __name__ == "__main__":
-    for part in (five_fold, carry, papers_networks, precision):
+    for part in (five_fold, carry, papers_networks, precision, stability):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

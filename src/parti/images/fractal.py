@@ -52,15 +52,12 @@ def _thickness(tile: NDArray[np.bool_]) -> float:
 
 
 def figure(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """The darker pixels by Otsu's threshold, or the lighter ones if they stand on a plain dark ground."""
+    """The darker pixels by Otsu's threshold, or the lighter ones if they stand on a dark ground."""
     if np.ptp(grey) < 8:
         return np.full(grey.shape, grey.mean() < 128)
     level = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0]
-    edge = rim(grey)
-    ground = float(np.median(edge))
-    if np.mean(np.abs(edge - ground) <= 4) < 0.6:
-        return grey <= level
-    return grey > level if ground <= level else grey <= level
+    dark, dark_rim = grey <= level, np.mean(rim(grey) <= level)
+    return ~dark if dark_rim > 0.95 or (dark_rim > 0.4 and dark.mean() > 0.75) else dark
 
 
 def edges(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -70,7 +70,8 @@ class Predictor:
 
     def predict(self, embeddings: Floats, measures: Measures = ()) -> NDArray[np.float64]:
         """One rating for each picture, which depends on no other picture."""
-        values = (self.inputs.matrix(measures) if self.inputs.measures else embeddings) - self.centre
+        given = self.inputs.matrix(measures) if self.inputs.measures else embeddings
+        values: Floats = given - self.centre
         values *= self.scales
         if not self.inputs.measures:
             values = directions(values)

@@ -11,7 +11,7 @@ from parti.images.parts import describe_part_measures, part_measures
 from parti.images.preparation import AS_IT_IS, Options, at_size, prepare, require_measurable
 from parti.study.generator import Measure
 
-VERSION = 2
+VERSION = 3
 """Raised whenever a definition changes, so that stored values are computed again."""
 
 WORKING_SIZE = preparation.WORKING_SIZE

@@ -41,6 +41,7 @@ def fit(
     centre = embeddings.mean(axis=0, dtype=np.float64).astype(np.float32)
     scales = _scales(np.asarray(embeddings[_sample(len(ratings))], np.float32), setting.mix)
     targets = ratings - ratings.mean()
+    weights: Floats
     if len(ratings) <= WIDTH:
         values = directions((embeddings - centre) * scales)
         mean = values.mean(axis=0)
@@ -53,7 +54,8 @@ def fit(
             products += values.T @ values
             moments += targets[start : start + _CHUNK] @ values
             mean += values.sum(axis=0) / len(ratings)
-        weights = _solve(products - len(ratings) * np.outer(mean, mean), moments, setting.penalty, kept)
+        products -= len(ratings) * np.outer(mean, mean)
+        weights = _solve(products, moments, setting.penalty, kept)
     layer = weights[None].astype(np.float32), np.array([ratings.mean() - mean @ weights], np.float32)
     return Predictor("parti", criterion, Inputs(), centre, scales, [layer])
 

@@ -32,7 +32,7 @@ def measure_pictures(
     steps: list[Step] = ["quick", "phr2"] if phr2 else ["quick"]
     computed = compute(files, steps, Options(subject_only, normalise_exposure))
     rows: list[dict[str, str | float]] = [
-        {"path": str(path), **measures}
+        {"path": _text(path), **measures}
         for path, measures in zip(computed.paths, computed.measures, strict=True)
     ]
     return Batch(rows, problems + computed.problems)
@@ -44,7 +44,7 @@ def score_pictures(paths: Paths, model: str | PathLike[str] | None = None) -> Ba
     steps = cast(list[Step], list(own.versions) if own else ["embedding"])
     files, problems = find_pictures(paths)
     computed = compute(files, steps, Options(**own.options) if own else AS_IT_IS)
-    rows: list[dict[str, str | float]] = [{"path": str(path)} for path in computed.paths]
+    rows: list[dict[str, str | float]] = [{"path": _text(path)} for path in computed.paths]
     for start in range(0, len(rows), _CHUNK):
         chunk = slice(start, start + _CHUNK)
         features = np.array(computed.embeddings[chunk]), computed.measures[chunk]
@@ -54,6 +54,10 @@ def score_pictures(paths: Paths, model: str | PathLike[str] | None = None) -> Ba
             for row, rating in zip(rows[chunk], ratings.tolist(), strict=True):
                 row[criterion] = float(f"{rating:.6g}")
     return Batch(rows, problems + computed.problems)
+
+
+def _text(path: Path) -> str:
+    return str(path).encode(errors="replace").decode()  # a file name may hold bytes that are not text
 
 
 def _load(path: Path) -> Predictor:
