@@ -14,6 +14,7 @@ from parti.buildings.voxel_labels import label_voxels
 from parti.buildings.walking import reachable_share
 
 _COARSEST_FOR_STAIRS = 0.25  # metres of pitch
+_COARSEST_FOR_REAL_STAIRS = 0.17  # voxelized more coarsely, steps merge and would measure too large
 _FOOTING = 0.5  # metres above the lowest floor within which material stands on the ground
 
 
@@ -56,7 +57,7 @@ def floor_areas(volume: Volume, floors: Floors) -> Floats:
 
 def _stairs(volume: Volume) -> dict[str, float]:
     """Averaged along whole flights, which resolves a step far more finely than one voxel."""
-    if volume.pitch > _COARSEST_FOR_STAIRS:
+    if volume.pitch > (_COARSEST_FOR_REAL_STAIRS if volume.conservative else _COARSEST_FOR_STAIRS):
         return {}
     length, rise, steps = find_flights(volume, only_circulation=True)[:, 5:].T
     if steps.sum() * volume.pitch < 1.5:

@@ -29,6 +29,8 @@ def to_scene(volume: Volume, *, smooth: bool = False, blend: float = 0.0, seed: 
 
 def dithered(volume: Volume, distance: float, seed: int) -> Volume:
     """Each voxel takes the label of a random one nearby, so a label's share falls off across a junction."""
+    if not 0 <= distance < np.inf:
+        raise PartiError(f"The blend must be 0 or more metres, not {distance:g}.")
     if not distance:
         return volume
     labels, rng = volume.labels.copy(), np.random.default_rng(seed)

@@ -93,6 +93,10 @@ def build_dataset(
         _write_sheets(out, tiles)
         rows = [[getattr(tile, column) for column in _COLUMNS] for tile in tiles]
         write_atomically(out / "tiles.csv", write_table(_COLUMNS, rows, ".csv"))
+    if not tiles and not problems:
+        problems.append(
+            PartiError("No tile holds a room or a stair. Use buildings with interiors, or a finer pitch.")
+        )
     return tiles, problems
 
 
