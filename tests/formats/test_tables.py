@@ -112,3 +112,24 @@ def test_formulas_stay_text(tmp_path, suffix):
         assert not any(line[0] in "=+@-" for line in written.decode().splitlines())
     else:
         assert b"<f" not in zipfile.ZipFile(io.BytesIO(written)).read("xl/worksheets/sheet1.xml")
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        ("a,1,x\nb,2,y\nTotal,3,", 2),
+        ("a,1,4\nb,2,4\nMean,1.5,4", 2),
+        ("a,1,4\nb,2,4\nAverage,7,4", 3),
+        ("a,1,x\nb,2,y\nSum,3,z", 3),
+        ("average,1,1\nhigh,1,1\naverage,2,2", 3),
+        (",m,kWh/m2\na,1,2\nb,2,3", 2),
+        ("base,none,auto\n1,1,2\n2,2,3", 3),
+    ],
+)
+def test_only_true_rows_of_totals_and_units_are_left_out(tmp_path, rows, count):
+    assert len(table(tmp_path, f"name,x,y\n{rows}").rows) == count
+
+
+def test_a_typed_comma_does_not_change_a_workbooks_own_numbers(tmp_path):
+    written = write_table(["name", "x"], [["a", 1.125], ["b", "2,5"]], ".xlsx")
+    assert table(tmp_path, written, name="t.xlsx").numbers(1) == [1.125, 2.5]

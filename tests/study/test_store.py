@@ -79,3 +79,13 @@ def test_jurors_picking_at_once_lose_nothing(tabled):
 def test_only_stored_files_can_be_reached(study, path):
     with pytest.raises(PartiError):
         study.path(path)
+
+
+def test_a_read_only_study_can_be_read(tabled, monkeypatch):
+    tabled.close()
+    monkeypatch.setattr("os.access", lambda *_: False)  # permissions do not bind an administrator
+    with Study(tabled.folder) as study:
+        assert len(parti.rank(study)) == 60
+        assert not list(study.folder.glob("*-wal"))
+        with pytest.raises(PartiError, match="readonly"):
+            study.jury.add_juror("a")

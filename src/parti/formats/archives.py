@@ -15,6 +15,8 @@ MAX_FILES = 500_000
 MAX_EXPANSION = 200  # models and tables shrink about tenfold, zip bombs a thousandfold
 _SMALL = 50_000_000
 _UTF8_NAMES = 0x800
+_NAME_ENCODINGS = ("utf_8", "cp850", "gb18030", "cp866")  # Windows zips names in its DOS code page
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 def check_expansion(path: Path, limit: int = MAX_BYTES) -> None:
@@ -22,7 +24,7 @@ def check_expansion(path: Path, limit: int = MAX_BYTES) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
-    except zipfile.BadZipFile:
+    except _DAMAGE:  # whoever reads it next names the cause
         return
     size = sum(member.file_size for member in members)
     if len(members) > MAX_FILES or size > min(limit, max(_SMALL, MAX_EXPANSION * path.stat().st_size)):
@@ -37,18 +39,18 @@ def unpack(path: Path, folder: Path) -> list[PartiError]:
     check_expansion(path)
     try:
         archive = zipfile.ZipFile(path)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+    except _DAMAGE as error:
         raise PartiError(f"{path.name} is damaged, or not a zip file.") from error
     problems = []
     with archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
+        members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
         if sum(member.file_size for member in members) > shutil.disk_usage(folder).free:
             raise PartiError(f"{path.name}: there is not enough room on the disk to unpack it.")
         for member, name in zip(members, _names(members, path), strict=True):
             try:
                 with archive.open(member) as source, place_inside(folder, name).open("xb") as target:
                     shutil.copyfileobj(source, target)
-            except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+            except _DAMAGE as error:
                 cause = "it is locked by a password" if member.flag_bits & 1 else str(error)
                 problems.append(PartiError(f"{path.name}: {name} was left out: {cause}."))
     return problems
@@ -57,9 +59,14 @@ def unpack(path: Path, folder: Path) -> list[PartiError]:
 def _names(members: list[zipfile.ZipInfo], path: Path) -> list[str]:
     """Windows and macOS write names in their own encoding without saying so."""
     names = [member.filename for member in members]
-    unmarked = [row for row, member in enumerate(members) if not member.flag_bits & _UTF8_NAMES]
-    raw = "\n".join(names[row].replace("\n", " ") for row in unmarked).encode("cp437", errors="replace")
-    for row, name in zip(unmarked, decode(raw, path.name).split("\n"), strict=False):
+    unmarked = {
+        row: member.orig_filename.replace("\n", " ")
+        for row, member in enumerate(members)
+        if not member.flag_bits & _UTF8_NAMES
+        and member.filename == zipfile.ZipInfo(member.orig_filename).filename  # else a Unicode field gave it
+    }
+    raw = "\n".join(unmarked.values()).encode("cp437")
+    for row, name in zip(unmarked, decode(raw, path.name, _NAME_ENCODINGS).split("\n"), strict=False):
         names[row] = name
     return names
 

@@ -27,7 +27,9 @@ _METRES = {
     "ft": 0.3048,
     "'": 0.3048,
 }
-_NO_NUMBER = re.compile(r"<?null>?|n/?a|n\.a\.|[-+]?(nan|inf|infinity)|[-–—?]+|#[A-Z/0]+[!?]?", re.IGNORECASE)
+_NO_NUMBER = re.compile(
+    r"<?null>?|n/?a|n\.a\.|[-+]?(nan|inf|infinity)|[-–—?]+|#[A-Z/0]+[!?]|#N/?[ADV]", re.IGNORECASE
+)
 
 
 def is_blank(cell: str) -> bool:

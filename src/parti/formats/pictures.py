@@ -2,6 +2,9 @@
 
 import io
 import math
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -25,17 +28,14 @@ Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message t
 
 def read_picture(path: Path, longest: int | None = None) -> Image.Image:
     """The picture in RGB, or in RGBA if some of it is transparent, shrunk to `longest` pixels if larger."""
-    try:
-        with _open(path) as stored:
-            size = _fit(stored.size, longest)
-            stored.draft(None, (2 * size[0], 2 * size[1]))  # JPEG decodes at a fraction of its size
-            ImageOps.exif_transpose(stored, in_place=True)
-            profile = stored.info.get("icc_profile")
-            picture = _to_eight_bits(stored)
-            picture = picture.resize(_fit(picture.size, longest), Image.Resampling.LANCZOS, reducing_gap=3)
-            picture = _to_srgb(picture, profile)
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise PartiError(f"{path.name}: the picture is damaged ({str(error).strip()}).") from error
+    with _open(path) as stored:
+        size = _fit(stored.size, longest)
+        stored.draft(None, (2 * size[0], 2 * size[1]))  # JPEG decodes at a fraction of its size
+        ImageOps.exif_transpose(stored, in_place=True)
+        profile = stored.info.get("icc_profile")
+        picture = _to_eight_bits(stored)
+        picture = picture.resize(_fit(picture.size, longest), Image.Resampling.LANCZOS, reducing_gap=3)
+        picture = _to_srgb(picture, profile)
     picture.info.clear()
     return picture
 
@@ -69,21 +69,23 @@ def encode(picture: Image.Image, kind: str, quality: int = 88) -> bytes:
     return buffer.getvalue()
 
 
-def _open(path: Path) -> Image.Image:
+@contextmanager
+def _open(path: Path) -> Iterator[Image.Image]:
+    """Pillow decodes lazily, so damage may come to light anywhere in the block."""
     try:
-        stored = Image.open(path, formats=_DECODERS)
+        with Image.open(path, formats=_DECODERS) as stored:
+            if math.prod(stored.size) > MAX_PIXELS:
+                raise PartiError(
+                    f"{path.name}: {stored.width} × {stored.height} pixels is over the limit of "
+                    f"{MAX_PIXELS // 1_000_000} megapixels. Save a smaller copy."
+                )
+            yield stored
     except UnidentifiedImageError as error:
         cause = "the file is empty" if path.stat().st_size == 0 else "it is damaged, or not a picture"
         raise PartiError(f"{path.name}: {cause}.") from error
-    except OSError as error:
-        raise PartiError(f"{path.name}: {error.strerror or error}.") from error
-    if math.prod(stored.size) > MAX_PIXELS:
-        stored.close()
-        raise PartiError(
-            f"{path.name}: {stored.width} × {stored.height} pixels is over the limit of "
-            f"{MAX_PIXELS // 1_000_000} megapixels. Save a smaller copy."
-        )
-    return stored
+    except (OSError, ValueError, TypeError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
+        cause = getattr(error, "strerror", None) or f"the picture is damaged ({str(error).strip()})"
+        raise PartiError(f"{path.name}: {cause}.") from error
 
 
 def _fit(size: tuple[int, int], longest: int | None) -> tuple[int, int]:

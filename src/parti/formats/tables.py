@@ -2,12 +2,13 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 from parti.compute.progress import notes
@@ -27,7 +28,10 @@ _HEADER_DEPTH = 50
 _GUARDED = re.compile(r"'+[=+\-@]")
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|average|mean|合计|总计|平均)\s*:?", re.IGNORECASE)
-_UNIT = re.compile(r"[\[(].{1,16}[\])]|[%°$€£]|[^\W\d_]{1,4}[23]?(/\w{1,4})*|units?")
+_UNIT = re.compile(
+    r"[\[(].{1,16}[\])]|[%$€£¥]|°[CF]?|units?|(sq)?([mck]?m|ft|in)[23²³]?|[^\W\d_]{1,4}[23²³]?(/\w{1,4})+"
+    r"|k?g|t|lbs?|[kM]?(N|Nm|Pa|Wh?|J)|lu?x|deg|rad|dBA?|h|hrs?|s|sf|pcs|EUR|USD|GBP|CNY"
+)
 
 Row = tuple[int, list[str]]
 
@@ -73,7 +77,11 @@ class Table:
         cells = self.text(column)
         distinct = [cell for cell in dict.fromkeys(cells) if not numbers.is_blank(cell)]
         mark = self._decimal_mark(column, distinct)
-        found = {cell: parsed for cell in distinct if (parsed := numbers.quantity(cell, mark))}
+        found = {
+            cell: parsed
+            for cell in distinct
+            if (parsed := numbers.quantity(cell, mark if self._typed(cell) else "."))
+        }
         unit = next((unit for _, unit in found.values() if unit), "")
         unit = wanted_unit if numbers.conversion(unit, wanted_unit) else unit
         factors = {given: numbers.conversion(given or unit, unit) for given in {u for _, u in found.values()}}
@@ -102,8 +110,13 @@ class Table:
                 )
         return [None if isinstance(value, str) else value for value in values]
 
+    def _typed(self, cell: str) -> bool:
+        """A workbook's own numbers always come with a decimal point, whatever its text cells use."""
+        return bool(self.separator) or "," in cell
+
     def _decimal_mark(self, column: int, cells: list[str]) -> str:
-        doubtful = next((cell for cell in cells if len(cell) > 4 and numbers.is_ambiguous(cell)), None)
+        typed = (cell for cell in cells if len(cell) > 4 and self._typed(cell))
+        doubtful = next(filter(numbers.is_ambiguous, typed), None)
         if doubtful is None:
             return "," if any("," in cell for cell in cells) else "."
         marks = numbers.decimal_marks(cells) or self._proved_marks
@@ -137,7 +150,7 @@ def read_table(path: Path, expect: Sequence[str] = ()) -> Table:
         head, rest, separator = max(heads, key=lambda reading: _header(reading[0], expect)[1:])
         start = _header(head, expect)[0]
         return _assemble(path.name, head[start][1], chain(head[start + 1 :], rest), separator)
-    except csv.Error as error:
+    except (csv.Error, OSError) as error:
         raise PartiError(f"{path.name} cannot be read as a table ({error}).") from error
 
 
@@ -226,13 +239,33 @@ def _assemble(name: str, headings: list[str], body: Iterator[Row], separator: st
             )
         rows.append(cells if len(cells) == width else (cells + [""] * width)[:width])
         lines.append(line)
-    if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, rows[-1]))):
+    if len(rows) > 2 and _sums_up(rows[-1], rows[:-1]):
         notes.info("%s: line %d sums up the others and was left out.", name, lines[-1])
         del rows[-1], lines[-1]
     if len(rows) > 1 and _holds_units(rows[0], rows[1]):
         notes.info("%s: line %d holds units and was left out.", name, lines[0])
         del rows[0], lines[0]
     return Table(name, headings[:width], rows, lines, separator)
+
+
+def _sums_up(last: list[str], above: list[list[str]]) -> bool:
+    """A design, a juror or a value may be called "Sum" or "average" too, so the label is not enough."""
+    filled = [column for column, cell in enumerate(last) if not numbers.is_blank(cell)]
+    if not filled or not _TOTAL.fullmatch(label := last[filled[0]]):
+        return False
+    figures = [column for column in filled[1:] if not _TOTAL.fullmatch(last[column])]
+    if any(row[filled[0]] == label for row in above) or not all(
+        numbers.quantity(last[column], ".") for column in figures
+    ):
+        return False
+    if any(not cell and all(row[column] for row in above) for column, cell in enumerate(last)):
+        return True
+    for column, mark in product(figures, ".,"):
+        *values, figure = (q[0] for row in (*above, last) if (q := numbers.quantity(row[column], mark)))
+        summaries = [sum(values), sum(values) / len(values)] if len(set(values)) > 1 else [sum(values)]
+        if figure and any(math.isclose(figure, summary, rel_tol=0.01) for summary in summaries):
+            return True
+    return False
 
 
 def _holds_units(row: list[str], below: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """A study's SQLite file: its format version, and transactions that survive a kill."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -23,9 +24,12 @@ class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()
+        # In a read-only folder SQLite cannot make its log, and must be told that it needs none.
+        sealed = path.is_file() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        address = f"{path.as_uri()}?immutable=1" if sealed else path
         with self._guarded():
             self._connection = sqlite3.connect(
-                path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                address, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=sealed
             )
         try:
             self._prepare()

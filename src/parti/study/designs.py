@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from orjson import loads
@@ -117,7 +118,12 @@ class Designs:
             for design in map(_design, self._database.rows(query + "cover = ?", draft.pictures[0])):
                 if design.pictures == draft.pictures and _nested(design.files, draft.files):
                     return design
-        namesakes = map(_design, self._database.rows(query + "given_name = ?1 OR name = ?1", name))
+        # Thousands of files may share one name, so those with other pictures are ruled out in the query.
+        query += (
+            "(given_name = ?1 OR name = ?1) AND (cover IS NULL OR instr(pictures, ?2) OR instr(?3, cover))"
+        )
+        cover = draft.pictures[0] if draft.pictures else ""
+        namesakes = map(_design, self._database.rows(query, name, cover, " ".join(draft.pictures)))
         return next((design for design in namesakes if _repeats(design, draft)), None)
 
     def _insert(self, name: str, draft: Draft) -> int:
@@ -132,7 +138,7 @@ class Designs:
                 "measures, cover, revision) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 unique,
                 name,
-                to_json(draft.origin),
+                to_json(replace(draft.origin, source=draft.origin.source.encode(errors="replace").decode())),
                 *self._content(draft),
             )[0]
         )
@@ -204,7 +210,12 @@ def _repeats(design: Design, draft: Draft) -> bool:
     shared = known.keys() & given.keys()
     if any(known[name] != given[name] for name in shared):
         return False
-    return bool(shared) or draft.named_by != "row" or known == given
+    # A row's number says nothing of which design it is, so its parameters must.
+    return (
+        draft.named_by != "row"
+        or known == given
+        or (bool(shared) and _nested(design.parameters, draft.parameters))
+    )
 
 
 def _nested(first: Iterable[str], second: Iterable[str]) -> bool:

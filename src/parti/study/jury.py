@@ -46,10 +46,19 @@ class Jury:
 
     def add_juror(self, name: str) -> str:
         """Add a juror unless they are known. Returns their name as the study spells it."""
+        return self.add_jurors([name])[name]
+
+    def add_jurors(self, names: Iterable[str]) -> dict[str, str]:
+        """Add those who are not known. Returns the study's spelling of each name."""
+        spelled = {}
         with self._database.transaction():
-            name = _spelling(name, self.jurors()) or _new_name(name, "juror")
-            self._database.rows("INSERT OR IGNORE INTO jurors (name) VALUES (?)", name)
-        return name
+            known = {juror.casefold(): juror for juror in self.jurors()}
+            for given in dict.fromkeys(names):
+                name = _new_name(given, "juror")
+                if name.casefold() not in known:
+                    self._database.rows("INSERT INTO jurors (name) VALUES (?)", name)
+                spelled[given] = known.setdefault(name.casefold(), name)
+        return spelled
 
     def juror(self, name: str) -> str:
         """The study's spelling of a juror that it knows."""

@@ -55,7 +55,11 @@ class Study:
         relative = f"files/{digest[:2]}/{digest}{suffix.lower()}"
         path = self.path(relative)
         if not path.is_file() or path.stat().st_size != len(data):
-            write_atomically(path, data)
+            try:
+                write_atomically(path, data)
+            except PermissionError:  # on Windows, when another thread has just stored and opened the same
+                if not path.is_file() or path.stat().st_size != len(data):
+                    raise
         return relative
 
     def path(self, relative: str) -> Path:

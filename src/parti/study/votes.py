@@ -1,5 +1,6 @@
 """The evidence of taste: ballots, their picks, and ratings."""
 
+import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -29,11 +30,11 @@ class Votes:
     @property
     def revision(self) -> str:
         """Changes whenever a vote does, in any process."""
-        ballots = "SELECT count(*), total(id), max(answered_at) FROM ballots WHERE picked IS NOT NULL"
-        others = (
-            "SELECT (SELECT max(rowid) FROM ratings), (SELECT count(*) FROM rounds), count(*) FROM recusals"
+        state = self._database.rows(
+            "SELECT (SELECT group_concat(id || picked) FROM ballots), (SELECT max(rowid) FROM ratings), "
+            "(SELECT group_concat(closed) FROM rounds), (SELECT group_concat(design || juror) FROM recusals)"
         )
-        return str(self._database.rows(ballots) + self._database.rows(others))
+        return hashlib.sha256(str(state).encode()).hexdigest()[:24]
 
     def unanswered(self, juror: str) -> list[Ballot]:
         """The ballots that were put to a juror and still wait."""

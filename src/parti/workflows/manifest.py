@@ -1,5 +1,6 @@
 """`parti.json`: what an exported folder says about its designs beyond what Design Explorer's table can."""
 
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -7,11 +8,15 @@ from typing import Any, Self
 import orjson
 
 from parti.errors import PartiError
+from parti.formats.pictures import PICTURE_SUFFIXES
+from parti.geometry.read import MODEL_SUFFIXES
 from parti.study.records import Design, Draft, Origin
 from parti.study.store import STORED_NAME, Study, content_digest, stored_suffix
+from parti.workflows.buildings import VOLUME_SUFFIXES
 
 MANIFEST_NAME = "parti.json"
 FORMAT_VERSION = 1
+_FILE_SUFFIXES = PICTURE_SUFFIXES | MODEL_SUFFIXES | set(VOLUME_SUFFIXES) | {".pdf"}
 
 
 @dataclass(frozen=True)
@@ -55,17 +60,17 @@ class Manifest:
             return replace(
                 draft,
                 origin=Origin(**{key: type(getattr(Origin(), key))(value) for key, value in origin.items()}),
-                files=[self._put(study, *pair) for pair in record["files"]],
-                model=record["model"] and self._put(study, *record["model"]),
+                files=[self._put(study, _FILE_SUFFIXES, *pair) for pair in record["files"]],
+                model=record["model"] and self._put(study, {".glb"}, *record["model"]),
             )
         except (KeyError, TypeError, ValueError, AttributeError, OSError):
             return None
 
-    def _put(self, study: Study, exported: str, stored: str) -> str:
+    def _put(self, study: Study, suffixes: Set[str], exported: str, stored: str) -> str:
         # The digest must match, so a manifest cannot pull in a file whose content its author does not know.
         path = (self.folder / exported).resolve()
         if not (STORED_NAME.fullmatch(stored) and path.is_relative_to(self.folder.resolve())):
             raise ValueError(exported)
-        if content_digest(data := path.read_bytes()) not in stored:
+        if Path(stored).suffix not in suffixes or content_digest(data := path.read_bytes()) not in stored:
             raise ValueError(exported)
         return study.put(data, stored_suffix(stored))

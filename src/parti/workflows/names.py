@@ -17,7 +17,8 @@ class Names:
     """An exact name wins. Failing that: any letter case, a path or extension, or lost leading zeros."""
 
     def __init__(self, study: Study) -> None:
-        self._exact = study.designs.aliases() | {design.name: design.id for design in study.designs.all()}
+        self._designs = study.designs.all()
+        self._exact = study.designs.aliases() | {design.name: design.id for design in self._designs}
 
     def id_of(self, name: str) -> int:
         """The id of the one design that `name` can mean."""
@@ -51,6 +52,10 @@ class Names:
         index: dict[str, list[str]] = {}
         for name in self._exact:
             index.setdefault(_loosely(name), []).append(name)
+        for design in self._designs:  # "roof.png" may be "roof (2)", if "roof.jpg" came first
+            source = clean_name(design.origin.source)
+            if source.rpartition(".")[0] in (design.name, design.name.rpartition(" (")[0] or design.name):
+                index.setdefault(_loosely(source), []).append(design.name)
         return index
 
 

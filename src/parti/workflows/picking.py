@@ -95,7 +95,8 @@ def undo(study: Study, juror: str) -> Ballot:
         picks = study.votes.picks(juror=juror)
         if not picks:
             raise PartiError("There is no pick to undo.")
-        last = max(picks, key=lambda pick: (pick.answered_at, pick.id))
+        # An imported time may be written in any way, and so says nothing about the order.
+        last = max(picks, key=lambda pick: (pick.answered_at.endswith("+00:00"), pick.answered_at, pick.id))
         if last.round is not None and study.jury.round(last.round).closed:
             raise PartiError(f"Round {last.round} is closed, so its picks cannot be changed.")
         if last.round is None and any(not round_.closed for round_ in study.jury.rounds()):

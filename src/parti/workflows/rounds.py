@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from parti.compute.progress import notes
 from parti.errors import PartiError
 from parti.study.records import LIKING, MAX_SHOWN, Ballot, Round
 from parti.study.store import Study, content_digest
@@ -18,6 +19,7 @@ from parti.workflows.ranking import Ranked
 
 MAX_ENTRIES = 5_000
 MAX_SHOWINGS = 50
+_TIE_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,11 @@ def shortlist(study: Study, round_id: int, count: int, *, size: int = 6, showing
             raise PartiError(f"Round {round_id} has no picks yet, so nothing can be shortlisted.")
         if not 2 <= count <= len(ranking):
             raise PartiError(f"A shortlist takes 2 to {len(ranking)} of this round's entries, not {count}.")
+        if (
+            count < len(ranking)
+            and round(ranking[count - 1].score - ranking[count].score, _TIE_DECIMALS) == 0
+        ):
+            notes.warning("Entries are tied for the last place on the shortlist. It was decided by lot.")
         ids = {design.name: design.id for design in study.designs.all()}
         study.jury.close_round(round_id)
         best = sorted(ids[entry.name] for entry in ranking[:count])
@@ -91,11 +98,12 @@ def results(study: Study, round_id: int) -> list[Ranked]:
     score, uncertainty = learn(Space(count, []), votes.evidence, equal_jurors=True).predict()
     shown, picked = (values.tolist() for values in votes.tally(count))
     names = [study.designs.get(id_).name for id_ in round_.designs]
+    lots = np.random.default_rng(round_.seed).permutation(count)  # a tie must not favour who entered first
     return [
         Ranked(
             names[row], float(score[row]), float(uncertainty[row]), shown[row] > 0, shown[row], picked[row]
         )
-        for row in np.argsort(-score, kind="stable")
+        for row in np.lexsort((lots, -score.round(_TIE_DECIMALS)))
     ]
 
 

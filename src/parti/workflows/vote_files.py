@@ -10,7 +10,7 @@ from typing import TypeVar
 from parti.compute.progress import notes
 from parti.errors import PartiError
 from parti.formats.tables import Table, read_table, write_table
-from parti.study.records import LIKING, MAX_SHOWN, Ballot, Rating
+from parti.study.records import LIKING, MAX_SHOWN, Ballot, Rating, Round
 from parti.study.store import Study
 from parti.workflows.names import Names
 
@@ -94,18 +94,49 @@ def _import_picks(study: Study, table: Table, names: Names) -> Imported:
             round=round_.id if round_ and fits else None,
         )
 
-    ballots = _read_rows(table, read)
+    ballots = [ballot for ballot in _read_rows(table, read) if len(ballot.shown) > 1]
+    if alike := len(table.rows) - len(ballots):
+        notes.warning("%s: %d rows show only copies of one design and were left out.", table.name, alike)
     # Counting, not a set: a juror may well give the same answer to the same ballot twice.
     held = Counter(map(_identity, study.votes.picks()))
-    new = 0
-    for ballot in ballots:
+    unheld: dict[tuple[int | None, str], list[int]] = {}
+    for row, ballot in enumerate(ballots):
         held[_identity(ballot)] -= 1
         if held[_identity(ballot)] < 0:
-            if ballot.round and rounds[str(ballot.round)].closed:
-                raise PartiError(f"{table.name} has picks for round {ballot.round}, which is closed.")
-            study.votes.add_ballot(ballot)
-            new += 1
-    return Imported("picks", new, len(ballots) - new)
+            unheld.setdefault((ballot.round, ballot.juror), []).append(row)
+    new = []
+    for (round_id, juror), rows in unheld.items():
+        if round_id is not None:
+            if rounds[str(round_id)].closed:
+                raise PartiError(f"{table.name} has picks for round {round_id}, which is closed.")
+            rows = _still_owed(study, rounds[str(round_id)], juror, {row: ballots[row] for row in rows})
+        new += rows
+    for row in sorted(new):
+        study.votes.add_ballot(ballots[row])
+    return Imported("picks", len(new), len(ballots) - len(new))
+
+
+def _still_owed(study: Study, round_: Round, juror: str, ballots: dict[int, Ballot]) -> list[int]:
+    """A juror who answers a round's ballot twice, say in the studio and in a file, votes only once."""
+    from parti.workflows.rounds import remaining_ballots
+
+    aside = study.jury.recusals().get(juror, set())
+    owed = Counter(map(frozenset, remaining_ballots(study, round_, juror)))
+    picks = study.votes.picks(round_.criterion, juror)
+    answered = {frozenset(pick.shown) - aside for pick in picks if pick.round == round_.id}
+    rows = []
+    for row, ballot in ballots.items():
+        group = frozenset(ballot.shown) - aside
+        if owed[group] > 0 or group not in answered:
+            rows.append(row)
+        owed[group] -= 1
+        answered.add(group)
+    if again := len(ballots) - len(rows):
+        notes.warning("%s has already answered %d of these ballots. The first answers stand.", juror, again)
+    for waiting in study.votes.unanswered(juror):
+        if waiting.round == round_.id and frozenset(waiting.shown) in answered:
+            study.votes.withdraw(waiting.id)
+    return rows
 
 
 def _identity(ballot: Ballot) -> tuple[object, ...]:
@@ -145,7 +176,8 @@ def _jurors_and_criteria(study: Study, table: Table) -> tuple[list[str], list[st
     jurors, criteria = table.optional("juror"), table.optional("criterion")
     if any(jurors) and not all(jurors):
         raise PartiError(f"{table.name}, line {table.lines[jurors.index('')]}: the juror's name is missing.")
-    juror = {name: study.jury.add_juror(name or Path(table.name).stem) for name in dict.fromkeys(jurors)}
+    jurors = [name or Path(table.name).stem for name in jurors]
+    juror = study.jury.add_jurors(jurors)
     criterion = {name: study.jury.add_criterion(name or LIKING) for name in dict.fromkeys(criteria)}
     return [juror[name] for name in jurors], [criterion[name] for name in criteria]
 

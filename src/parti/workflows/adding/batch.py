@@ -13,10 +13,13 @@ from parti.errors import PartiError
 from parti.formats.tables import TABLE_SUFFIXES, Table
 from parti.study.store import Study, is_study
 from parti.workflows.adding import design_tables, folders
-from parti.workflows.adding.design_tables import Neighbours, some
+from parti.workflows.adding.companions import companions
+from parti.workflows.adding.design_tables import some
 from parti.workflows.adding.entries import Entry, ModelReading, read_entry
 from parti.workflows.adding.folders import Folder, Scanner, Subfolders
+from parti.workflows.adding.neighbours import Neighbours
 from parti.workflows.drafts import Added, Prepared, store
+from parti.workflows.manifest import MANIFEST_NAME
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -39,7 +42,7 @@ def add(
     """
     given = [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
     added = Added()
-    with tempfile.TemporaryDirectory(dir=study.cache) as scratch:
+    with tempfile.TemporaryDirectory(dir=study.cache, ignore_cleanup_errors=True) as scratch:
         finder = _Finder(
             study, Scanner(Path(scratch), added.problems), subfolders, bounds and bounds.resolve()
         )
@@ -80,15 +83,18 @@ class _Finder:
             names = some(path.name for path in self.skipped)
             notes.info("Left out %d files that are not designs: %s.", len(self.skipped), names)
         claimed = {path.resolve() for entry in entries for path in entry.paths} if files else set()
+        claimed |= {path.resolve() for path in companions(files)}
         return entries + folders.loose_entries([path for path in files if path.resolve() not in claimed])
 
     def _in_container(self, path: Path) -> list[Entry]:
-        if is_study(path):
+        problems = len(self.scanner.problems)
+        folder = self.scanner.scan(path.resolve(), self.bounds)
+        folder.leave_out(companions(list(folder.walk())))
+        entries = self._in_folder(folder)
+        if not entries and is_study(path):
             raise PartiError(
                 f"{path} is a study. To bring its designs into another, `parti export` it first."
             )
-        problems = len(self.scanner.problems)
-        entries = self._in_folder(self.scanner.scan(path.resolve(), self.bounds))
         if not entries and len(self.scanner.problems) == problems:
             raise PartiError(f"{path.name} holds no pictures, PDFs, 3D models or tables of designs.")
         return entries
@@ -96,15 +102,18 @@ class _Finder:
     def _in_folder(self, folder: Folder) -> list[Entry]:
         entries, complete = self._in_tables(folder)
         if complete:  # the tables say what the designs are; other pictures here are logos or leftovers
+            entries += [e for inner in folder.folders if _has_table(inner) for e in self._in_folder(inner)]
             claimed = {path.resolve() for entry in entries for path in entry.paths}
-            spare = [p for p in folder.files if folders.belongs_to_a_design(p) and p.resolve() not in claimed]
-            if spare:
+            spare = [
+                p for p in folder.walk() if folders.belongs_to_a_design(p) and p.resolve() not in claimed
+            ]
+            if spare and not any(path.name == MANIFEST_NAME for path in folder.files):
                 notes.info(
                     "Left out %d files that no row names: %s.", len(spare), some(p.name for p in spare)
                 )
-            return entries + [
-                e for inner in folder.folders if _has_table(inner) for e in self._in_folder(inner)
-            ]
+            return entries
+        if claimed := {path.resolve() for entry in entries for path in entry.paths}:
+            folder.leave_out({path for path in folder.walk() if path.resolve() in claimed})
         files = list(filter(folders.belongs_to_a_design, folder.files))
         self.skipped += [] if entries else sorted(set(folder.files) - set(files))
         entries += folders.loose_entries(files)
@@ -124,13 +133,17 @@ class _Finder:
         paths = [path for path in folder.files if path.suffix.lower() in TABLE_SUFFIXES]
         paths.sort(key=lambda path: path.name.lower() != "data.csv")
         entries: list[Entry] = []
+        complete = False
         for path in paths:
             main = path.name.lower() == "data.csv"  # the one table that Design Explorer reads
             try:
                 table = design_tables.read_design_table(path)
                 if design_tables.follows_convention(table):
-                    near = Neighbours(path.parent, folder.walk(), folder.bounds)
-                    entries += design_tables.table_entries(self.study, table, near)
+                    near = Neighbours(path.parent, folder.walk(), folder.bounds, given=True)
+                    rows = design_tables.table_entries(self.study, table, near)
+                    pictured = design_tables.names_pictures(table)
+                    complete |= any(row.draft.files or (pictured and row.paths) for row in rows)
+                    entries += rows
             except PartiError as error:
                 self.scanner.problems.append(error)
                 if main:
@@ -139,7 +152,7 @@ class _Finder:
                 if others := paths[1:]:
                     notes.info("Read data.csv and left out %s.", some(other.name for other in others))
                 break
-        return entries, any(entry.paths or entry.draft.files for entry in entries)
+        return entries, complete
 
 
 def _has_table(folder: Folder) -> bool:

@@ -1,21 +1,21 @@
 """Tables of designs in Design Explorer's convention."""
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from parti.compute.progress import notes
 from parti.errors import PartiError
-from parti.formats.pictures import PICTURE_SUFFIXES
 from parti.formats.tables import Table, read_table
+from parti.study.designs import MAX_NAME, clean_name
 from parti.study.generator import Value
 from parti.study.records import Draft, Origin
 from parti.study.store import Study
 from parti.workflows.adding.entries import Entry, kind_of
+from parti.workflows.adding.neighbours import Neighbours
 from parti.workflows.manifest import Manifest
 
 _PARAMETER, _MEASURE = r"in\s*[:：].*", r"out\s*[:：].*"
@@ -23,12 +23,14 @@ _PICTURE, _MODEL, _NAME = r"img.*", r"three\s?d", "name"
 _PLAIN_PICTURE = "image|picture"
 _SPECIAL = "description|rating|scid|"  # the last choice is a column with no heading
 _CONVENTION = (_PARAMETER, _MEASURE, _PICTURE, _MODEL)
+_PICTURE_HEADING = r"img(?![_ -]?\d{3}|.*\.\w{3,4}$).*"  # not a cell such as IMG_0042.JPG
 _NUMBERS_IN_MESSAGE = 5
 
 
 def read_design_table(path: Path) -> Table:
     """A table that may be one of designs."""
-    return read_table(path, expect=(*_CONVENTION, _NAME, "description", "shown", "picked"))
+    likely = (_PARAMETER, _MEASURE, _PICTURE_HEADING, _PLAIN_PICTURE, _MODEL, _NAME)
+    return read_table(path, expect=(*likely, "description", "shown", "picked"))
 
 
 def follows_convention(table: Table) -> bool:
@@ -36,40 +38,9 @@ def follows_convention(table: Table) -> bool:
     return bool(table.find("|".join(_CONVENTION)))
 
 
-class Neighbours:
-    """Finds the files that a table's cells name, which were often written on another computer."""
-
-    def __init__(self, folder: Path, files: Iterable[Path], bounds: Path | None) -> None:
-        self.folder, self._files, self._bounds = folder, files, bounds
-
-    def find(self, cell: str) -> Path | None:
-        """The file at the path in the cell, else the one of that name beside or below the table."""
-        if re.match(r"[a-z]{2,}://", cell, re.IGNORECASE):
-            cell = unquote(urlsplit(cell.replace("[", "%5B").replace("]", "%5D")).path)
-        elif not cell.startswith(("\\\\", "//")) and (path := self._at(cell.replace("\\", "/"))):
-            return path  # a network path is never followed: Windows would send the user's credentials
-        written = PureWindowsPath(cell)
-        namesakes = self._by_name.get(_folded(written.name), [])
-        if len(namesakes) > 1:
-            within = [path for path in namesakes if _folded(path.parent.name) == _folded(written.parent.name)]
-            namesakes = within or [path for path in namesakes if path.parent == self.folder]
-        return namesakes[0] if len(namesakes) == 1 else None
-
-    def _at(self, written: str) -> Path | None:
-        try:
-            path = (self.folder / written).resolve()
-            return path if path.is_file() and path.is_relative_to(self._bounds or path) else None
-        except (OSError, ValueError, RuntimeError):
-            return None
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
-        index: dict[str, list[Path]] = {}
-        for path in self._files:
-            index.setdefault(_folded(path.name), []).append(path)
-            if path.suffix.lower() in PICTURE_SUFFIXES:
-                index.setdefault(_folded(path.stem), []).append(path)
-        return index
+def names_pictures(table: Table) -> bool:
+    """Whether the table says which picture is whose."""
+    return bool(table.find(f"{_PICTURE}|{_PLAIN_PICTURE}"))
 
 
 def table_entries(study: Study, table: Table, neighbours: Neighbours) -> list[Entry]:
@@ -104,9 +75,10 @@ def table_entries(study: Study, table: Table, neighbours: Neighbours) -> list[En
         for kind, paths in found.items():
             if None in paths:
                 missing[kind].append(table.lines[row])
-        if name and not picture_columns and (namesake := neighbours.find(name)) and kind_of(namesake):
-            found["picture"] = [namesake]
-        entries.append(Entry(draft, [path for paths in found.values() for path in paths if path]))
+        files = [path for paths in found.values() for path in paths if path]
+        if name and not picture_columns and not restored:
+            files += [path for path in neighbours.called(name) if path not in files]
+        entries.append(Entry(draft, files))
     for kind, lines in missing.items():
         if lines:
             notes.warning(
@@ -160,7 +132,13 @@ def _values(study: Study, table: Table, columns: list[int], prefix: str) -> list
         if name in seen:
             raise PartiError(f"{table.name} has two columns called '{heading}'. Rename one of them.")
         seen.add(name)
-        values, unit = table.values(column, study.designs.units().get(prefix + name, ""))
+        known = study.designs.units().get(prefix + name, "")
+        values, unit = table.values(column, known)
+        if known and unit not in ("", known):
+            raise PartiError(
+                f"{table.name}: '{heading}' is in {unit}, but the study has it in {known}. "
+                "Convert the column, or rename it."
+            )
         if unit:
             study.designs.set_units({prefix + name: unit})
         for row, value in zip(rows, values, strict=True):
@@ -171,20 +149,24 @@ def _values(study: Study, table: Table, columns: list[int], prefix: str) -> list
 
 def _numbered_apart(entries: list[Entry]) -> list[Entry]:
     """Rows that share a name but not their values are different designs, even where blanks hide it."""
-    kinds: dict[str, dict[str, int]] = {}
-    for place, entry in enumerate(entries):
+    names = [clean_name(entry.draft.name) for entry in entries]
+    taken = set(names)
+    copies: Counter[str] = Counter()
+    numbered: dict[tuple[str, str], str] = {}
+    for place, (name, entry) in enumerate(zip(names, entries, strict=True)):
         draft = entry.draft
-        variants = kinds.setdefault(draft.name, {})
-        copy = variants.setdefault(str((draft.parameters, draft.measures, entry.paths)), len(variants) + 1)
-        if copy > 1:
-            entries[place] = replace(entry, draft=replace(draft, name=f"{draft.name} ({copy})"))
+        row = name, str((draft.parameters, draft.measures, entry.paths))
+        while row not in numbered:
+            copies[name] += 1
+            unique = f"{name[: MAX_NAME - 12]} ({copies[name]})" if copies[name] > 1 else name
+            if copies[name] == 1 or unique not in taken:
+                numbered[row] = unique
+                taken.add(unique)
+        if numbered[row] != name:
+            entries[place] = replace(entry, draft=replace(draft, name=numbered[row]))
     return entries
 
 
 def _file_stem(cell: str) -> str:
     path = PureWindowsPath(unquote(re.split("[?#]", cell)[0]) if "://" in cell else cell)
     return path.stem if kind_of(Path(path.name)) else path.name
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

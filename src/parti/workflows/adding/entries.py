@@ -1,5 +1,6 @@
 """An entry is what the user gave for one design. Here it is read and turned into a draft."""
 
+import errno
 import hashlib
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -67,8 +68,10 @@ def read_entry(study: Study, known: dict[str, int], reading: ModelReading, entry
             draft = _with_file(study, draft, path, reading, measured)
         except PartiError as error:
             problems.append(error)
-        except PermissionError:
-            problems.append(PartiError(f"{path.name}: there is no permission to read it."))
+        except OSError as error:  # locked, or still in the cloud
+            if error.errno == errno.ENOSPC:
+                raise
+            problems.append(PartiError(f"{path.name} cannot be added: {error.strerror or error}."))
     if problems:
         draft = replace(draft, recipe="")
         if not (draft.pictures or draft.files or draft.parameters or draft.measures):

@@ -4,6 +4,7 @@ import re
 import statistics
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -25,6 +26,7 @@ _SORTS_FILES = re.compile(
     re.IGNORECASE,
 )
 _LITTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini|~\$.*", re.IGNORECASE)
+_OF_A_STUDY = re.compile(r"files|cache|study\.sqlite.*")
 
 
 @dataclass
@@ -41,6 +43,12 @@ class Folder:
         yield from self.files
         for folder in self.folders:
             yield from folder.walk()
+
+    def leave_out(self, paths: set[Path]) -> None:
+        """Forget these files, however deep."""
+        self.files = [path for path in self.files if path not in paths]
+        for folder in self.folders:
+            folder.leave_out(paths)
 
 
 @dataclass
@@ -67,8 +75,9 @@ class Scanner:
         except PermissionError:
             self.problems.append(PartiError(f"{path}: there is no permission to read it."))
             return folder
+        in_study = is_study(path)
         for child in children:
-            if _LITTER.fullmatch(child.name):
+            if _LITTER.fullmatch(child.name) or (in_study and _OF_A_STUDY.fullmatch(child.name)):
                 continue
             if child.is_dir():
                 loops = child.is_symlink() and path.resolve().is_relative_to(child.resolve())
@@ -84,7 +93,7 @@ class Scanner:
 def belongs_to_a_design(path: Path) -> bool:
     """Whether a file met in a folder is meant to be added. Notes and settings lie there too."""
     if path.suffix.lower() == ".json":
-        with path.open("rb") as file:
+        with suppress(OSError), path.open("rb") as file:  # if it cannot be read, adding it says why
             return b'"geometries"' in file.read(4096)
     return kind_of(path) is not None and path.suffix.lower() not in (".txt", ".csv")
 
