@@ -104,6 +104,38 @@ def test_the_ways_to_give_supports(tmp_path):
     ]
     with pytest.raises(PartiError, match=r"roof.dxf: .*mechanism: joint \d+ at \(5, 5, 4\)"):
         pins({"stray": [[(5, 5, 3), (5, 5, 4)]]})
+    with pytest.raises(PartiError, match=r"bar from \(8, 8, 3\) to \(9, 8, 3\) is loose"):
+        pins({"stray": [[(8, 8, 3), (9, 8, 3)]]})
+    walls = [[(x, -4.5, 2.4), (x, 4.5, 2.4)] for x in (-4.5, 4.5)]
+    assert pins({"supports": walls}) == [(x, y, 2.4) for x in (-4.5, 4.5) for y in np.arange(-4.5, 5)]
+
+
+@pytest.mark.parametrize(("roof", "struts"), [("0", "Support columns"), ("Load-bearing", "0")])
+def test_bars_on_a_layer_that_speaks_of_support_stay_bars(tmp_path, roof, struts):
+    layers = {roof: FLAT_ROOF, struts: FLAT.joints[FLAT.ends[FLAT.layers == COLUMNS]]}
+    back = read_frame(write_dxf(tmp_path / "a.dxf", layers))
+    assert measure_structure(back) == pytest.approx(measure_structure(structure_of({})))
+
+
+def test_a_unit_in_full_width_brackets(tmp_path):
+    (tmp_path / "a.csv").write_text("x\uff08mm\uff09,y\uff08mm\uff09\n500,1250\n", "utf-8")
+    assert read_places(tmp_path / "a.csv").tolist() == [[0.5, 1.25]]
+
+
+def test_a_flat_drawing_is_called_flat(tmp_path):
+    with pytest.raises(PartiError, match="lie in one plane"):
+        read_frame(write_dxf(tmp_path / "a.dxf", {"0": FLAT.joints[FLAT.ends[FLAT.layers == 0]]}))
+
+
+def test_json_with_y_up_is_stood_up(tmp_path):
+    structure = structure_of(SMALL)
+    model = json.loads(export_structure(structure, ".json"))
+    model["joint"] = [[[x, z, -y], support] for (x, y, z), support in model["joint"]]
+    model["force"] = [[joint, [x, z, -y]] for joint, (x, y, z) in model["force"]]
+    (tmp_path / "a.json").write_text(json.dumps(model))
+    back = read_frame(tmp_path / "a.json", up="y")
+    assert back.frame.joints == pytest.approx(structure.frame.joints)
+    assert back.forces == pytest.approx(structure.forces)
 
 
 def test_a_planar_truss_is_stood_up_and_keeps_its_loads(data):

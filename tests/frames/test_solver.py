@@ -218,6 +218,14 @@ def changed(key, place, value):
         (changed("member", 3, [[2, 2], [1, 1, 1]]), "Bar 3, from joint 2 to joint 2, has zero length"),
         (changed("joint", 4, [[7, 8, 9], "NO"]), "Joint 4 at (7, 8, 9) is loose"),
         (changed("joint", 3, [[0, 0, 1e200], "NO"]), "Joint 3 has the position"),
+        (changed("joint", 3, [[0, 0, np.nan], "NO"]), "Joint 3 has the position (0, 0, nan)"),
+        (changed("force", 0, [3, [0, 0, 10**400]]), "Joint 3 has the load (0, 0, inf)"),
+        (changed("member", 2, [[2, 3], [np.nan, 1, 1]]), "Bar 2 has an area of nan"),
+        (changed("member", 2, [[2, np.inf], [1, 1, 1]]), "Bar 2 is"),
+        (
+            lambda model: model.update(joint=[[[1e-160 * x for x in at], s] for at, s in model["joint"]]),
+            "Lengths must be above 1e-30",
+        ),
         (changed("joint", 1, [[0, 0], "PIN"]), "Joint 1 has 2 coordinates"),
         (changed("joint", 1, [[0, 0, None], "PIN"]), "Joint 1 is"),
         (changed("joint", 1, [[0, 1, 0], "FIXED"]), "Joint 1 has the support 'FIXED'"),
@@ -252,3 +260,15 @@ def test_duplicate_bars_are_named_and_share_the_force(parti, tmp_path):
     assert "Bar 3 is a duplicate of bar 1" in parti("frames", "solve", path).stderr
     forces = parti("frames", "solve", path, "--json")["forces"]
     assert forces == pytest.approx(-(2**0.5) / 3 * np.array([1, 0.5, 1, 0.5]))
+
+
+def test_a_planar_truss_on_a_roller_with_two_loads_on_a_joint_numbered_as_a_float(parti, tmp_path):
+    model = {
+        "joint": [[[0, 0], "PIN"], [[4, 0], "ROLLER_Y"], [[2, 1.5], "NO"]],
+        "force": [[2.0, [0, -4]], [2, [0, -2]]],
+        "member": [[ends, [1, 1000, 1]] for ends in ([0, 1], [1, 2], [0, 2])],
+    }
+    (tmp_path / "a.json").write_text(json.dumps(model))
+    result = parti("frames", "solve", tmp_path / "a.json", "--json")
+    assert result["forces"] == pytest.approx([4, -5, -5])
+    assert result["displacements"][2] == pytest.approx([0.008, -0.0315, 0])

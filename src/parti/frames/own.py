@@ -19,9 +19,10 @@ from parti.frames.parameters import ROOF_LOAD
 from parti.frames.site_files import read_lines
 from parti.frames.sizing import Structure, plan_areas, roof_loads, self_weight, size_frame
 from parti.frames.solver import MechanismError
-from parti.frames.truss import check_connections, check_truss
+from parti.frames.truss import check_connections, check_truss, first_few
 from parti.frames.truss_json import read_json, truss_from_data
-from parti.frames.welding import TOLERANCE, bars_of, weld
+from parti.frames.welding import TOLERANCE, bars_of, joints_on, weld
+from parti.geometry.infer import UPRIGHT
 from parti.geometry.read import UNITS
 
 SMALLEST, LARGEST = 0.3, 1000.0  # m across
@@ -42,21 +43,29 @@ def read_frame(
     content: Any = read_json(path) if is_json else read_lines(path, unit, up)
     try:
         if is_json:
-            return structure_from_data(content, path.name, UNITS[unit or "m"], supports, roof_load)
+            return structure_from_data(content, path.name, UNITS[unit or "m"], supports, roof_load, up)
         return _from_lines(content, path.name, supports, ROOF_LOAD if roof_load is None else roof_load)
     except PartiError as error:
         raise PartiError(f"{path.name}: {error}") from error
 
 
 def structure_from_data(
-    data: Any, name: str, metres: float = 1.0, supports: Floats | None = None, roof_load: float | None = None
+    data: Any,
+    name: str,
+    metres: float = 1.0,
+    supports: Floats | None = None,
+    roof_load: float | None = None,
+    up: str | None = None,
 ) -> Structure:
     """Keeps the geometry, supports and loads (in newtons) of parsed JSON, and chooses the tubes afresh."""
     truss = truss_from_data(data)
     planar = len(data["joint"][0][0]) == 2
-    axes = [0, 2, 1] if planar else [0, 1, 2]  # a planar truss is an elevation, so it is stood up
-    joints, ends, loads = metres * truss.joints[:, axes], truss.ends, truss.loads[:, axes]
     check_truss(truss)
+    turn = UPRIGHT[
+        "y" if planar else (up or "z").lower()
+    ].T  # a planar truss is an elevation, so it is stood up
+    axes = np.abs(turn).argmax(axis=0)
+    joints, ends, loads = metres * truss.joints @ turn + 0.0, truss.ends, truss.loads @ turn + 0.0
     _check_extent(joints)
     held = truss.held[:, axes] if supports is None else _pinned(len(joints), _over(joints, ends, supports))
     check_connections(joints, ends, held, norm(spans(joints, ends)))
@@ -78,13 +87,11 @@ def structure_from_data(
 
 
 def _from_lines(lines: dict[str, Floats], name: str, supports: Floats | None, roof_load: float) -> Structure:
-    marks = [segments for layer, segments in lines.items() if _SUPPORT_LAYER.search(layer)]
-    drawn = {layer: segments for layer, segments in lines.items() if not _SUPPORT_LAYER.search(layer)}
-    if not drawn:
-        raise PartiError("All its lines are on a layer of supports.")
+    drawn, marks = _bars_and_marks(lines)
     segments = np.vstack(list(drawn.values()))
     _check_extent(segments.reshape(-1, 3))
     joints, ends, source = bars_of(segments, name)
+    _check_depth(joints)
     named = np.repeat(list(map(_layer_named, drawn)), list(map(len, drawn.values())))[source]
     if supports is not None:
         pinned, how = _over(joints, ends, supports), "over the given places"
@@ -94,6 +101,7 @@ def _from_lines(lines: dict[str, Floats], name: str, supports: Floats | None, ro
         pinned, how = _lowest(joints, ends, named == COLUMNS)
     held = _pinned(len(joints), pinned)
     notes.info("%s: pinned the %d joints %s.", name, held[:, 2].sum(), how)
+    _check_attached(joints, ends, held)
     _fix_posts(joints, ends, held, name)
     layers = named if named.min() >= 0 and (named == TOP).any() else find_layers(joints, ends, held)
     frame = Frame(joints, ends, layers, held, find_panels(joints, ends[layers == TOP]))
@@ -102,6 +110,43 @@ def _from_lines(lines: dict[str, Floats], name: str, supports: Floats | None, ro
     except MechanismError as error:
         advice = ' To place the supports, mark them on a layer called "supports" or pass --supports.'
         raise PartiError(f"{error}{'' if marks or supports is not None else advice}") from error
+
+
+def _bars_and_marks(lines: dict[str, Floats]) -> tuple[dict[str, Floats], list[Floats]]:
+    """A layer named for supports holds marks, unless it is of columns or most of the frame is on it."""
+    total = sum(norm(segments[:, 1] - segments[:, 0]).sum() for segments in lines.values())
+    marked = [
+        layer
+        for layer, segments in lines.items()
+        if _SUPPORT_LAYER.search(layer)
+        and _layer_named(layer) != COLUMNS
+        and norm(segments[:, 1] - segments[:, 0]).sum() < total / 2
+    ]
+    if len(marked) == len(lines):
+        marked = []
+    return {layer: lines[layer] for layer in lines if layer not in marked}, [lines[layer] for layer in marked]
+
+
+def _check_depth(joints: Floats) -> None:
+    centred = joints - joints.mean(axis=0)
+    normal = np.linalg.eigh(centred.T @ centred)[1][:, 0]
+    if np.abs(centred @ normal).max() <= TOLERANCE:
+        raise PartiError(
+            "All its lines lie in one plane, so its joints can move out of it. Draw the frame in 3D, or give "
+            "a planar truss as JSON with two coordinates a joint."
+        )
+
+
+def _check_attached(joints: Floats, ends: Indices, held: Flags) -> None:
+    piece = pieces(ends, len(joints))
+    if (adrift := np.bincount(piece, held[:, 2])[piece[ends[:, 0]]] == 0).any():
+        sentences = [
+            f"The bar from {point_text(start)} to {point_text(end)} is loose: it leads to no support."
+            for start, end in joints[ends[adrift]]
+        ]
+        raise PartiError(
+            f"{first_few(sentences)} Ends are joined if they are within {1000 * TOLERANCE:g} mm."
+        )
 
 
 def _under_roof_load(frame: Frame, name: str, roof_load: float) -> Structure:
@@ -148,12 +193,14 @@ def _over(joints: Floats, ends: Indices, places: Floats) -> Indices:
 
 
 def _marked(joints: Floats, marks: Floats) -> Indices:
-    """The joint nearest to each mark: a line, a cross, a circle or any other connected figure."""
+    """The joint nearest to each mark (a line, cross, circle or other figure), and all that a mark passes."""
     points, ends = weld(marks)
     figures = pieces(ends, len(points))
     gaps, nearest = KDTree(joints).query(points)
     order = np.lexsort((gaps, figures))
-    found: Indices = nearest[order][np.diff(figures[order], prepend=-1) > 0]
+    line, passed = joints_on(joints, marks)
+    apart = np.setdiff1d(figures, figures[ends[line, 0]])
+    found: Indices = np.union1d(nearest[order][np.diff(figures[order], prepend=-1) > 0][apart], passed)
     return found
 
 

@@ -18,7 +18,7 @@ from parti.geometry.read import UNITS, read_scene
 SMALLEST, LARGEST = 3.0, 500.0  # m across
 MAX_POINTS, MAX_COLUMNS = 100_000, 1_000
 _COLUMN_LAYER = re.compile(r"col(s|umns?)?\b|support", re.IGNORECASE)
-_HEADING = r"(?:\w+[ _.-])?{}(?:[ _-]?coord\w*)?(?:[ _(\[]+(m|cm|mm|ft|in)[)\]]?)?"
+_HEADING = r"(?:\w+[ _.-])?{}(?:[ _-]?coord\w*)?(?:[ _(\[\uff08]+(m|cm|mm|ft|in)[)\]\uff09]?)?"
 
 
 def read_site(outline: Path | None, columns: Path | None, unit: str | None = None) -> Site:

@@ -59,9 +59,8 @@ def _check_magnitudes(vectors: Floats, subject: str) -> None:
     """Refuse (n, 3) vectors that are not finite or are absurdly large."""
     if not np.abs(vectors).max() <= MAX_MAGNITUDE:
         item = int((~(np.abs(vectors) <= MAX_MAGNITUDE)).any(axis=1).argmax())
-        raise PartiError(
-            f"{subject.format(item, point_text(vectors[item]))}. Numbers must be below {MAX_MAGNITUDE:g}."
-        )
+        fault = subject.format(item, point_text(vectors[item]))
+        raise PartiError(f"{fault}. Each part must be a number below {MAX_MAGNITUDE:g}.")
 
 
 def _check_positive(values: Floats, what: str) -> None:
@@ -78,11 +77,20 @@ def check_connections(joints: Floats, ends: Indices, held: Flags, lengths: Float
     """Name the zero-length bars, loose joints and missing supports, all in one message."""
     problems: list[list[str]] = []
     longest = int(lengths.argmax())
+    if 0 < lengths[longest] < 1 / MAX_MAGNITUDE:  # squares of such lengths lose their digits
+        raise PartiError(
+            f"Bar {longest}, the longest, is {lengths[longest]:g} long. "
+            f"Lengths must be above {1 / MAX_MAGNITUDE:g}."
+        )
     if lengths.min() <= SHORTEST_BAR * lengths[longest]:
+        beside = (
+            f"next to zero length beside bar {longest}, from joint {ends[longest, 0]} to joint "
+            f"{ends[longest, 1]}, which is {lengths[longest]:g} long."
+        )
         problems.append(
             [
-                f"Bar {bar}, from joint {ends[bar, 0]} to joint {ends[bar, 1]}, has zero length"
-                + (f" beside bar {longest}, which is {lengths[longest]:g} long." if lengths[bar] else ".")
+                f"Bar {bar}, from joint {ends[bar, 0]} to joint {ends[bar, 1]}, "
+                + (f"is {lengths[bar]:g} long: {beside}" if lengths[bar] else "has zero length.")
                 for bar in np.flatnonzero(lengths <= SHORTEST_BAR * lengths[longest])
             ]
         )

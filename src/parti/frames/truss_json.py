@@ -1,11 +1,11 @@
 """Trusses as JSON: `joint`, `force` and `member` lists, in any consistent units."""
 
+import json
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from parti.errors import PartiError
 from parti.frames.truss import Truss, check_size
@@ -29,10 +29,11 @@ def read_json(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise PartiError(f"{path.name}: the file is over the limit of {MAX_BYTES // 1_000_000} MB.")
-        return orjson.loads(path.read_text("utf-8-sig"))
+        # Unlike orjson, this reads NaN, so that the checks can name the joint or bar that has it.
+        return json.loads(path.read_bytes(), parse_int=_whole_number)
     except OSError as error:
         raise PartiError(f"{path}: {error.strerror or error}.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise PartiError(f"{path.name}: the file is not valid JSON ({error}).") from error
 
 
@@ -69,7 +70,7 @@ def truss_from_data(data: Any) -> Truss:
                     )
                 if len(load) < axes or any(load[axes:]):
                     raise PartiError(f"Force {number} has {len(load)} components, but joints have {axes}.")
-                loads[joint, : len(load)] += load
+                loads[int(joint), : len(load)] += load
             case _:
                 raise _malformed("Force", number, entry, "force")
     areas, moduli = np.array(sections, np.float64).T
@@ -111,6 +112,11 @@ def _joints(entries: list[Any]) -> tuple[Any, Any, int]:
     joints[:, :axes] = positions
     held[:, axes:] = held[:, :axes].any()  # with no support in its plane, it has none at all
     return joints, held, axes
+
+
+def _whole_number(digits: str) -> float:
+    """Too many digits for NumPy make a float, which the checks refuse by name."""
+    return int(digits) if len(digits) < 16 else float(digits)
 
 
 def _is_index(value: object) -> bool:

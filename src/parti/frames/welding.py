@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from parti.compute.progress import notes
 from parti.errors import PartiError
-from parti.frames.arrays import Floats, Indices, dot, norm, pair_keys, pieces, point_text, spans
+from parti.frames.arrays import Floats, Indices, dot, norm, pair_keys, pieces, point_text
 from parti.frames.truss import check_size, first_few
 
 TOLERANCE = 0.002  # m: ends this close are one joint, so coordinates may be rounded to the millimetre
@@ -47,14 +47,19 @@ def bars_of(segments: Floats, name: str) -> tuple[Floats, Indices, Indices]:
     return joints, ends[kept], lines[source[kept]]
 
 
-def _cut(joints: Floats, ends: Indices) -> tuple[Indices, Indices]:
+def joints_on(joints: Floats, segments: Floats) -> tuple[Indices, Indices]:
+    """Each of the (m, 2, 3) lines and each joint that lies on it, in order along the line."""
     tree = shapely.STRtree(shapely.points(joints[:, :2]))
-    plan = shapely.linestrings(joints[ends][..., :2] + [[0, 0], [1e-6, 0]])  # a post still needs a length
+    plan = shapely.linestrings(segments[..., :2] + [[0, 0], [1e-6, 0]])  # a post still needs a length
     line, joint = tree.query(plan, "dwithin", TOLERANCE)
-    vectors, offsets = spans(joints, ends)[line], joints[joint] - joints[ends[line, 0]]
-    along = dot(offsets, vectors) / dot(vectors, vectors)
-    passed = (norm(offsets - along[:, None] * vectors) <= TOLERANCE) & (along > -1e-9) & (along < 1 + 1e-9)
+    vectors, offsets = segments[line, 1] - segments[line, 0], joints[joint] - segments[line, 0]
+    along = (dot(offsets, vectors) / np.maximum(dot(vectors, vectors), 1e-300)).clip(0, 1)
+    passed = norm(offsets - along[:, None] * vectors) <= TOLERANCE
     order = np.lexsort((along[passed], line[passed]))
-    line, joint = line[passed][order], joint[passed][order]
+    return line[passed][order], joint[passed][order]
+
+
+def _cut(joints: Floats, ends: Indices) -> tuple[Indices, Indices]:
+    line, joint = joints_on(joints, joints[ends])
     same = line[1:] == line[:-1]
     return np.column_stack([joint[:-1], joint[1:]])[same], line[1:][same]
