@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parti.errors import PartiError
+from parti.frames.paper import node_inputs, paper_forms
 from parti.taste.paper import network_for, predict, win_scores
 
 
@@ -73,6 +74,15 @@ def test_saturated_networks_are_reported(caplog):
     assert not caplog.text
     predict(np.random.default_rng(1).random((20, 2000)), np.arange(20) > 1, "simplicity")
     assert "worse than their mean" in caplog.text
+
+
+def test_stuck_networks_do_not_shrink_the_scores():
+    inputs = np.array([node_inputs(form, 0, "") for form in paper_forms(0)])
+    relief = np.nanstd(inputs[:, 2:363:3], axis=1)
+    scores = np.exp(-4 * relief)  # as with picks, a few forms take most of the wins
+    score, spread = predict(inputs, scores, "simplicity")
+    assert score.max() > 0.55
+    assert spread.max() < 0.2
 
 
 def test_bad_input_is_named():

@@ -16,6 +16,11 @@ NETWORKS = {
 }
 """As in the paper's text. Its Table 14 gives the activations in the other order."""
 
+_STUCK = (
+    0.01  # scaled scores run from 0 to 1, so a network whose every output is this near one end has failed
+)
+_MOST_RUNS = 3 * RUNS
+
 
 def network_for(criterion: str) -> Setting:
     """The paper's network for a criterion; for one that it did not study, that of complexity."""
@@ -48,6 +53,7 @@ def predict(
     """The mean and standard deviation over ten trainings of every design's score, in the scores' unit.
 
     `inputs` is (n, d) and may hold NaN. `scores` is (n,), with NaN for the designs not to learn from.
+    Trainings that stick at 0 or 1 are left out; if that is most of them, more are run.
     """
     examples, setting = Examples.scale(inputs, scores), network_for(criterion)
 
@@ -56,11 +62,20 @@ def predict(
         network = Network(examples, setting, glorot(setting, len(examples.column_of), random))
         return network.train(shuffles(examples.scored, random))
 
-    runs = np.array(list(parallel_map(train, range(RUNS), "Training the paper's network")), dtype=float)
     targets = examples.targets[examples.scored]
-    failed = np.sum(np.square(runs[:, examples.scored] - targets).mean(axis=1) > targets.var())
+    runs = np.empty((0, len(examples.table)))
+    for first in range(0, _MOST_RUNS, RUNS):
+        more = parallel_map(train, range(first, first + RUNS), "Training the paper's network")
+        runs = np.vstack([runs, np.array(list(more))])
+        fitted = runs[:, examples.scored]
+        stuck = (fitted.max(axis=1) < _STUCK) | (fitted.min(axis=1) > 1 - _STUCK)
+        if (~stuck).sum() >= RUNS // 2 or examples.span == 0:
+            break
+    if (~stuck).sum() >= 2:  # a stuck network would pull every score towards one end
+        runs, fitted = runs[~stuck], fitted[~stuck]
+    failed = np.sum(np.square(fitted - targets).mean(axis=1) > targets.var())
     if failed and examples.span > 0:
         notes.warning(
-            "%d of the paper's %d networks fit the scores worse than their mean does.", failed, RUNS
+            "%d of the paper's %d networks fit the scores worse than their mean does.", failed, len(runs)
         )
     return examples.lowest + examples.span * runs.mean(axis=0), examples.span * runs.std(axis=0, ddof=1)

@@ -8,14 +8,16 @@ two-dimensional, C-ordered float32, and comes with the row and column at which i
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 
 LANES = 32
 """Columns of a tile. A tile that needs no more than half of them computes only that half."""
 
-ROWS = 8 if binding.get_host_cpu_features().get("avx512f") else 2
+_ASKED = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = codegen.get_host_cpu_features() if _ASKED is None else _ASKED  # what Numba compiles for
+ROWS = 8 if "+avx512f" in _FEATURES else 2
 """Rows of a tile: as many as the registers hold, and a divisor of `SIDE`."""
 
 SIDE = 8

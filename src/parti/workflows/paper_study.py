@@ -46,9 +46,8 @@ def scores_workbook(study: Study) -> bytes:
     features = features_of(study)
     sheets: dict[str, tuple[Sequence[str], list[list[object]]]] = {}
     for criterion, votes in _voted(study, features).items():
-        scores = np.column_stack([_targets(features, votes, juror) for juror in (None, *votes.jurors)]).round(
-            4
-        )
+        _warn_of_ratings(votes, criterion)
+        scores = np.round([_targets(features, votes, juror) for juror in (None, *votes.jurors)], 4).T
         rows = [[design.name, *row] for design, row in zip(features.designs, scores.tolist(), strict=True)]
         sheets[criterion] = (["name", "mean", *votes.jurors], rows)
     return write_workbook(sheets)
@@ -59,9 +58,15 @@ def paper_scores(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The paper's network's score for every design, and the spread of ten trainings."""
     targets = _targets(features, votes, juror)
+    _warn_of_ratings(votes, criterion)
     if np.isnan(targets).all():
         raise PartiError(f"The paper's method needs picks or ratings for {criterion}, and there are none.")
-    return paper.predict(_inputs(features, targets), targets, criterion)
+    inputs = _inputs(features, targets)
+    score, spread = paper.predict(inputs, targets, criterion)
+    if (unseen := np.isnan(inputs).all(axis=1) & np.isnan(targets)).any():
+        notes.warning("Designs that the paper's network cannot read get the mean score: %d.", unseen.sum())
+        score[unseen], spread[unseen] = np.nanmean(targets), np.nanstd(targets)
+    return score, spread
 
 
 def parameter_search(study: Study, folder: Path, criteria: Sequence[str] = (), seed: int = 0) -> list[Path]:
@@ -69,6 +74,8 @@ def parameter_search(study: Study, folder: Path, criteria: Sequence[str] = (), s
     from parti.taste.paper_search import search
     from parti.workflows.paper_tables import write_search
 
+    if folder.exists() and not folder.is_dir():
+        raise PartiError(f"{folder} is a file. The search writes several, so name a folder.")
     features = features_of(study)
     voted = _voted(study, features)
     results = {}
@@ -76,7 +83,8 @@ def parameter_search(study: Study, folder: Path, criteria: Sequence[str] = (), s
         if criterion not in voted:
             raise PartiError(f"There are no picks or ratings for {criterion}.")
         targets = _targets(features, voted[criterion], None)
-        journal = study.cache / f"search-{list(voted).index(criterion)}.jsonl"
+        _warn_of_ratings(voted[criterion], criterion)
+        journal = study.cache / f"search-{list(study.jury.criteria()).index(criterion)}.json"
         results[criterion] = search(_inputs(features, targets), targets, criterion, seed, journal)
     return write_search(results, folder)
 
@@ -86,6 +94,11 @@ def _voted(study: Study, features: Features) -> dict[str, Votes]:
     if not any(votes.jurors for votes in every.values()):
         raise PartiError("The study has no picks or ratings yet.")
     return {criterion: votes for criterion, votes in every.items() if votes.jurors}
+
+
+def _warn_of_ratings(votes: Votes, criterion: str) -> None:
+    if votes.evidence.picks and votes.evidence.ratings:
+        notes.warning("The paper counts picks, so the jury's scores for %s leave out the ratings.", criterion)
 
 
 def _targets(features: Features, votes: Votes, juror: str | None) -> NDArray[np.float64]:
@@ -113,6 +126,4 @@ def _inputs(features: Features, targets: NDArray[np.float64]) -> NDArray[np.floa
     nodes = [np.ravel(node_inputs(each.parameters, each.origin.seed, each.origin.setting)) for each in frames]
     inputs = np.full((len(is_frame), len(nodes[0])), np.nan)
     inputs[is_frame] = nodes
-    if not is_frame.all():
-        notes.warning("%d designs are not generated frames, so they get an average score.", (~is_frame).sum())
     return inputs
