@@ -52,6 +52,7 @@ def test_chinese_excel_csv(tmp_path):
         (["2", "2a"], ["2", "2a"], ""),
         (["−1.5", "1e-3", "#DIV/0!", "inf"], [-1.5, 0.001, None, None], ""),
         (["1.234", "2.500"], [1.234, 2.5], ""),
+        (["($1.50)", "3-", "#FF0000", "#N/A"], [-1.5, -3, "#FF0000", None], "$"),
     ],
 )
 def test_words_units_and_blanks(tmp_path, cells, values, unit):
@@ -133,3 +134,11 @@ def test_only_true_rows_of_totals_and_units_are_left_out(tmp_path, rows, count):
 def test_a_typed_comma_does_not_change_a_workbooks_own_numbers(tmp_path):
     written = write_table(["name", "x"], [["a", 1.125], ["b", "2,5"]], ".xlsx")
     assert table(tmp_path, written, name="t.xlsx").numbers(1) == [1.125, 2.5]
+
+
+def test_german_excel_csv(tmp_path):
+    assert table(tmp_path, "name;x\nGrünfläche;1\nSüd;2\n", "cp1252").text(0) == ["Grünfläche", "Süd"]
+
+
+def test_a_list_in_another_column_does_not_put_decimal_points_in_doubt(tmp_path):
+    assert table(tmp_path, 'name,x,y,floors\na,1.125,0.5,"1,2"\n').numbers(1) == [1.125]

@@ -211,3 +211,19 @@ def test_a_tie_for_the_shortlist_is_decided_by_lot(tabled, caplog):
     parti.answer(tabled, "a", ballot.id, ballot.shown[:1])
     shortlisted = set(rounds.shortlist(tabled, round_.id, 10).designs)
     assert len(shortlisted - set(range(1, 17))) > 3 and "by lot" in caplog.text
+
+
+def test_a_picture_that_comes_after_its_model_joins_the_design(study, tmp_path, picture):
+    table = written(tmp_path / "data.csv", "in:x,img,threeD\n1,a.png,a.stl\n")
+    trimesh.creation.cone(1, 2).export(tmp_path / "a.stl")
+    parti.add(study, table)
+    picture(tmp_path / "a.png")
+    assert parti.add(study, table).new == []
+    assert pictures(study) == {"a": 2}
+
+
+def test_adding_a_board_again_restores_its_lost_pages(study, tmp_path, picture):
+    Image.open(picture(tmp_path / "page.png")).save(tmp_path / "board.pdf")
+    parti.add(study, tmp_path / "board.pdf")
+    (page := parti.list_designs(study)[0].picture).unlink()
+    assert parti.add(study, tmp_path / "board.pdf").new == [] and page.is_file()

@@ -12,6 +12,7 @@ _QUANTITY = re.compile(
     r"\s?(?P<unit>[%°$€£¥'\"]|°[CF]|[^\W\d_]{1,8}[23]?(?:[/·.][^\W\d_]{1,8}[23]?){0,3})?"
 )
 _FULL_WIDTH = str.maketrans("．％－＋", ".%-+")
+_ACCOUNTING = re.compile(r"\((.+)\)|(.*\d)-")  # two ways to write a negative number
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WELL_FORMED = {
     ".": re.compile(r"(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?"),
@@ -41,7 +42,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that the cells prove: `0,5` proves a comma, and `1,234` nothing."""
     proved = set()
     for cell in cells:
-        if ("." in cell or "," in cell) and (match := _QUANTITY.fullmatch(cell)):
+        if ("." in cell or "," in cell) and (match := _match(cell)):
             digits = _digits(match)
             fitting = [mark for mark, form in _WELL_FORMED.items() if form.fullmatch(digits)]
             if len(fitting) == 1:
@@ -53,7 +54,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 def is_ambiguous(cell: str) -> bool:
     """Whether the cell is a thousand times larger under one decimal mark than under the other."""
-    match = _QUANTITY.fullmatch(cell)
+    match = _match(cell)
     return match is not None and _EITHER.fullmatch(_digits(match)) is not None
 
 
@@ -62,7 +63,7 @@ def quantity(cell: str, mark: str) -> tuple[float, str] | None:
     if mark == "." and "_" not in cell:
         with suppress(ValueError):
             return (number, "") if math.isfinite(number := float(cell)) else None
-    if (match := _QUANTITY.fullmatch(cell.translate(_FULL_WIDTH))) is None:
+    if (match := _match(cell)) is None:
         return None
     digits = _digits(match)
     for decimal, grouping in (".,", ",.") if mark == "." else (",.", ".,"):
@@ -81,6 +82,12 @@ def conversion(unit: str, target: str) -> float | None:
     if unit == target:
         return 1.0
     return _METRES[unit] / _METRES[target] if unit in _METRES and target in _METRES else None
+
+
+def _match(cell: str) -> re.Match[str] | None:
+    if negative := _ACCOUNTING.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
+    return _QUANTITY.fullmatch(cell.translate(_FULL_WIDTH))
 
 
 def _digits(match: re.Match[str]) -> str:

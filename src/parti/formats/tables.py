@@ -119,10 +119,12 @@ class Table:
         doubtful = next(filter(numbers.is_ambiguous, typed), None)
         if doubtful is None:
             return "," if any("," in cell for cell in cells) else "."
-        marks = numbers.decimal_marks(cells) or self._proved_marks
+        own = numbers.decimal_marks(cells)
+        marks = own or self._proved_marks
         if len(marks) == 1:
             return next(iter(marks))
-        if "," not in marks and "," not in doubtful and self.separator != ";":
+        commas = own if self.separator == "," else marks  # elsewhere, "1,2" may be a list
+        if "," not in commas and "," not in doubtful and self.separator != ";":
             return "."
         line = self.lines[self.text(column).index(doubtful)]
         raise PartiError(

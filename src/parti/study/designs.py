@@ -120,10 +120,13 @@ class Designs:
                     return design
         # Thousands of files may share one name, so those with other pictures are ruled out in the query.
         query += (
-            "(given_name = ?1 OR name = ?1) AND (cover IS NULL OR instr(pictures, ?2) OR instr(?3, cover))"
+            "(given_name = ?1 OR name = ?1) "
+            "AND (cover IS NULL OR instr(pictures, ?2) OR instr(?3, cover) OR model = ?4)"
         )
         cover = draft.pictures[0] if draft.pictures else ""
-        namesakes = map(_design, self._database.rows(query, name, cover, " ".join(draft.pictures)))
+        namesakes = map(
+            _design, self._database.rows(query, name, cover, " ".join(draft.pictures), draft.model)
+        )
         return next((design for design in namesakes if _repeats(design, draft)), None)
 
     def _insert(self, name: str, draft: Draft) -> int:
@@ -204,7 +207,8 @@ def _design(row: Sequence[Any]) -> Design:
 
 def _repeats(design: Design, draft: Draft) -> bool:
     """Whether a draft of the same name says nothing that contradicts the design."""
-    if not (_nested(design.pictures, draft.pictures) and _nested(design.files, draft.files)):
+    same_model = draft.model is not None and design.model == draft.model  # its own picture may come later
+    if not ((same_model or _nested(design.pictures, draft.pictures)) and _nested(design.files, draft.files)):
         return False
     known, given = design.parameters | design.measures, draft.parameters | draft.measures
     shared = known.keys() & given.keys()

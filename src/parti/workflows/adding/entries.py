@@ -62,7 +62,8 @@ def read_entry(study: Study, known: dict[str, int], reading: ModelReading, entry
         draft = replace(draft, recipe=_recipe(draft, paths, reading))
         if draft.recipe in known:
             design = study.designs.get(known[draft.recipe])
-            return Prepared(replace(draft, pictures=design.pictures, files=design.files))
+            if all(study.path(stored).is_file() for stored in design.stored):
+                return Prepared(replace(draft, pictures=design.pictures, files=design.files))
     for path in paths:
         try:
             draft = _with_file(study, draft, path, reading, measured)
