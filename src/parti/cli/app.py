@@ -1,5 +1,6 @@
 """The `parti` command, and how it ends when something is wrong."""
 
+import io
 import logging
 import sys
 from pkgutil import resolve_name
@@ -39,6 +40,8 @@ class _Parti(click.Group):
         return resolve_name(f"parti.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every name
+            sys.stdout.reconfigure(errors="backslashreplace")
         bars = ProgressBars()
         notes.addHandler(bars)
         notes.setLevel(logging.INFO)
