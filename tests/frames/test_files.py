@@ -122,6 +122,14 @@ def test_a_unit_in_full_width_brackets(tmp_path):
     assert read_places(tmp_path / "a.csv").tolist() == [[0.5, 1.25]]
 
 
+def test_point_numbers_without_a_heading_are_not_taken_for_x(tmp_path):
+    (tmp_path / "a.csv").write_text("1,0,0\n2,20,0\n3,20,12\n4,0,12\n")
+    with pytest.raises(PartiError, match="x or the points' numbers"):
+        read_places(tmp_path / "a.csv")
+    (tmp_path / "a.csv").write_text("number,x,y\n1,0,0\n2,20,0\n3,20,12\n")
+    assert read_places(tmp_path / "a.csv").tolist() == [[0, 0], [20, 0], [20, 12]]
+
+
 def test_a_flat_drawing_is_called_flat(tmp_path):
     with pytest.raises(PartiError, match="lie in one plane"):
         read_frame(write_dxf(tmp_path / "a.dxf", {"0": FLAT.joints[FLAT.ends[FLAT.layers == 0]]}))

@@ -112,6 +112,11 @@ def _table_points(path: Path, unit: str | None) -> Floats:
     table = read_table(path, expect=patterns)
     if len(table.headings) in (2, 3) and all(re.fullmatch(r"[-+\d.,eE]+", cell) for cell in table.headings):
         rows, lines = [table.headings, *table.rows], [1, *table.lines]  # it has no header
+        if len(rows[0]) == 3 and _counts_up([row[0] for row in rows]):
+            raise PartiError(
+                f"{path.name}: its first column could be x or the points' numbers. "
+                "Add headings, such as number, x, y."
+            )
         table = replace(table, headings=["x", "y", "z"][: len(table.headings)], rows=rows, lines=lines)
     if not all(map(table.find, patterns)):
         raise PartiError(f"{path.name} needs columns x and y. It has: {', '.join(table.headings)[:200]}.")
@@ -131,6 +136,11 @@ def _table_points(path: Path, unit: str | None) -> Floats:
             raise PartiError(f"{path.name}: the values under '{heading}' are in {meant}, which is no length.")
         axes.append(np.array(values, np.float64) * UNITS[meant])
     return np.column_stack(axes)
+
+
+def _counts_up(cells: list[object]) -> bool:
+    first = str(cells[0])
+    return first.isdecimal() and all(str(cell) == str(int(first) + step) for step, cell in enumerate(cells))
 
 
 def _check_extent(points: Floats, name: str, smallest: float) -> None:
