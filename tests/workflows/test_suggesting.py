@@ -10,6 +10,8 @@ from parti.workflows.generators import generator_named
 from parti.workflows.suggesting.limits import parse_limit
 from parti.workflows.suggesting.search import propose
 
+UNITS, WORDS = {"steel": "kg/m²", "rise": "m", "base": ""}, {"base": ("flat", "dome")}
+
 
 def pick_by(study, value, count, juror="a"):
     for _ in range(count):
@@ -73,10 +75,30 @@ def test_an_impossible_wish_is_explained(tabled, tmp_path, picture):
         api.suggest(tabled, like="sketch")
 
 
-@pytest.mark.parametrize("text", ["steel", "steal < 4", "steel < much", "steel < 1,234", "1 < steel < 2"])
+@pytest.mark.parametrize(
+    "text",
+    ["steel", "steal < 4", "steel < much", "steel < 1,234", "1 < steel < 2", "steel < 4 t", "base = x"],
+)
 def test_a_bad_limit_is_refused(text):
     with pytest.raises(api.PartiError):
-        parse_limit(text, ["steel"])
+        parse_limit(text, UNITS, WORDS)
+
+
+@pytest.mark.parametrize(
+    ("text", "bound"),
+    [("rise<300cm", 3), ("Base = Dome", "dome"), ("steel ≤ 18,5 kg/m2", 18.5), ("rise > 1/500", 0.002)],
+)
+def test_a_limit_is_read_as_people_write_it(text, bound):
+    assert parse_limit(text, UNITS, WORDS).bound == bound
+
+
+def test_suggestions_keep_the_size_of_the_design_they_follow(study):
+    sample = generator_named("frames").sample
+    undrawn(
+        study,
+        [(f"w{w}", sample(np.random.default_rng(0), {"width": w, "cells_x": 4}, ""), "") for w in (6, 9)],
+    )
+    assert {each.parameters["width"] for each in propose(study, 3, 0, like="w9")[1]} == {9}
 
 
 def test_the_choice_is_the_best_that_keep_their_distance():

@@ -26,6 +26,7 @@ class FrameGenerator:
 
     name: str = "frames"
     parameters: tuple[Parameter, ...] = PARAMETERS
+    brief: tuple[str, ...] = sampling.BRIEF
     measures: tuple[Measure, ...] = MEASURES
     views: tuple[str, ...] = VIEWS
     export_suffixes: tuple[str, ...] = SUFFIXES

@@ -57,6 +57,7 @@ class Generator(Protocol):
 
     name: str
     parameters: tuple[Parameter, ...]
+    brief: tuple[str, ...]  # the parameters that are the user's to set, such as size; suggestions keep them
     measures: tuple[Measure, ...]
     views: tuple[str, ...]  # the ways `scene` can colour a design; the first is the plain one
     export_suffixes: tuple[str, ...]

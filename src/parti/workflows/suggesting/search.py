@@ -88,11 +88,11 @@ def propose(
     model_design = design_named(study, like) if like else None
     origin, rows = _family(study, features, criterion, juror, model_design, generator)
     family = [features.designs[row] for row in rows]
-    source = _source(features, origin, family, rows)
+    source = _source(study, features, origin, family, rows)
     model = forecaster(study, criterion, source.measure_names)
     if not model.votes.jurors and not like:
         notes.warning("There are no picks or ratings for %s yet, so these are only varied.", criterion)
-    bounds = [parse_limit(text, [*source.parameter_names, *source.measure_names]) for text in limits]
+    bounds = [parse_limit(text, source.units, source.choices) for text in limits]
     number = model.votes.number_of(study.jury.juror(juror) if juror else None)
     rng = np.random.default_rng([seed, len(features.designs)])
     pool = Pool(source, model, number, bounds, _fixed(source, family, bounds), family, rng)
@@ -128,7 +128,7 @@ def _family(
     like: Design | None,
     generator: str | None,
 ) -> tuple[Origin, list[int]]:
-    """The generator and setting to search, and the rows of the study's designs that share them."""
+    """The generator and setting to search, and the rows of the study's designs that share them, leader first."""
     leader = like
     if leader is None:
         ranked = (features.designs[row] for row in standing(study, criterion, juror).order)
@@ -148,21 +148,27 @@ def _family(
         == (leader.origin.generator, leader.origin.setting)
         and (leader.origin.generator or design.parameters.keys() & leader.parameters.keys())
     ]
+    rows.sort(key=lambda row: features.designs[row].id != leader.id)
     known = leader.origin.generator in GENERATORS
     return Origin(leader.origin.generator, setting=leader.origin.setting) if known else Origin(), rows
 
 
-def _source(features: Features, origin: Origin, family: list[Design], rows: list[int]) -> Source:
+def _source(
+    study: Study, features: Features, origin: Origin, family: list[Design], rows: list[int]
+) -> Source:
     if origin.generator:
         return GeneratorSource(generator_named(origin.generator), origin.setting)
-    return TableSource(family, [column for column in features.columns if column.kind == "measures"], rows)
+    measures = [column for column in features.columns if column.kind == "measures"]
+    return TableSource(family, measures, rows, study.designs.units())
 
 
 def _fixed(source: Source, family: list[Design], limits: list[Limit]) -> Parameters:
-    first = family[0].parameters if len(family) >= _CLEARLY_FIXED else {}
+    leader = family[0].parameters if family else {}
+    first = leader if len(family) >= _CLEARLY_FIXED else {}
     shared = {
         name: value for name, value in first.items() if all(d.parameters.get(name) == value for d in family)
     }
+    shared |= {name: leader[name] for name in source.brief if name in leader}
     limited = {limit.name for limit in limits}
     return {name: value for name, value in shared.items() if name not in limited} | {
         limit.name: limit.bound

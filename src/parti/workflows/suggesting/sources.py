@@ -30,6 +30,9 @@ class Source(Protocol):
 
     parameter_names: Sequence[str]
     measure_names: Sequence[str]
+    brief: Sequence[str]  # parameters that are never searched
+    units: Mapping[str, str]  # of every parameter and measure
+    choices: Mapping[str, Sequence[Value]]  # of the parameters that are words
 
     def sample(self, rng: np.random.Generator, fixed: Mapping[str, Value]) -> Parameters:
         """Random parameters that keep `fixed`."""
@@ -48,6 +51,13 @@ class GeneratorSource:
         self._generator, self._setting = generator, setting
         self.parameter_names: Sequence[str] = [parameter.name for parameter in generator.parameters]
         self.measure_names: Sequence[str] = [measure.name for measure in generator.measures]
+        self.brief: Sequence[str] = generator.brief
+        self.units: Mapping[str, str] = {each.name: each.unit for each in generator.parameters} | {
+            each.name: each.unit for each in generator.measures
+        }
+        self.choices: Mapping[str, Sequence[Value]] = {
+            p.name: p.choices for p in generator.parameters if p.choices
+        }
 
     def sample(self, rng: np.random.Generator, fixed: Mapping[str, Value]) -> Parameters:
         return self._generator.sample(rng, fixed, self._setting)
@@ -70,10 +80,16 @@ class GeneratorSource:
 class TableSource:
     """Rows within the ranges of an imported study, as finely as it was written. Measures are estimates."""
 
-    def __init__(self, designs: Sequence[Design], measures: Sequence[Column], rows: Sequence[int]) -> None:
+    def __init__(
+        self,
+        designs: Sequence[Design],
+        measures: Sequence[Column],
+        rows: Sequence[int],
+        units: Mapping[str, str],
+    ) -> None:
         self._columns = columns_of([design.parameters for design in designs], "parameters")
         self._ranges = {column.name: _range(column) for column in self._columns if not column.words}
-        self._choices = {
+        self.choices: Mapping[str, Sequence[Value]] = {
             column.name: [*column.words, *np.unique(column.numbers[~np.isnan(column.numbers)]).tolist()]
             for column in self._columns
             if column.words
@@ -81,6 +97,10 @@ class TableSource:
         self.parameter_names: Sequence[str] = [column.name for column in self._columns]
         known = [column for column in measures if not np.isnan(column.numbers[rows]).all()]
         self.measure_names: Sequence[str] = [column.name for column in known]
+        self.brief: Sequence[str] = ()
+        self.units: Mapping[str, str] = {
+            name: units.get(f"out:{name}", "") for name in self.measure_names
+        } | {name: units.get(f"in:{name}", "") for name in self.parameter_names}
         some = np.unique(np.linspace(0, len(designs) - 1, _SURROGATE_ROWS).astype(int))
         block = block_of(self._columns, "parameters", len(designs))
         self._inputs = block.columns
@@ -115,9 +135,8 @@ class TableSource:
         ]
 
     def _random(self, name: str, rng: np.random.Generator) -> Value:
-        if name in self._choices:
-            choice: Value = self._choices[name][rng.integers(len(self._choices[name]))]
-            return choice
+        if name in self.choices:
+            return self.choices[name][rng.integers(len(self.choices[name]))]
         low, high, decimals = self._ranges[name]
         return min(max(round(rng.uniform(low, high), decimals), low), high) + 0.0
 
