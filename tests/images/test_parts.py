@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from parti.images.parts import Parts, connections, describe_part_measures, part_measures
+from parti.images.part_names import describe_part_measures
+from parti.images.parts import Parts, connections, contacts, part_measures
 
 
 def rectangles(shape, *boxes):
@@ -18,16 +19,38 @@ def rectangles(shape, *boxes):
 
 @pytest.mark.parametrize("scale", [1, 3, 7])
 def test_a_row_of_three_squares_has_the_closed_form_at_any_resolution(scale):
-    boxes = scale * np.array([(0, 0, 40, 40), (40, 0, 80, 40), (80, 0, 120, 40), (0, 60, 40, 90)])
+    boxes = scale * np.array([(0, 0, 40, 40), (40, 0, 80, 40), (100, 0, 140, 40)])
     parts = Parts.from_masks(rectangles((90 * scale, 160 * scale), *boxes))
+    assert contacts(parts).tolist() == [[0, 1]]
     assert connections(parts).tolist() == [[0, 1], [1, 2]]
-    assert part_measures(parts, "sam") == pytest.approx(
-        {"sam_parts": 4, "sam_connections": 2, "sam_connection_length": 1 / 3, "sam_aesthetic_measure": 1 / 6}
-    )
+    assert list(part_measures(parts, "sam").values()) == pytest.approx([3, 2, 5 / 12, 5 / 18])
+
+
+@pytest.mark.parametrize("jitter", [0, 1])
+@pytest.mark.parametrize("storeys", [1, 3])
+def test_a_grid_of_windows_is_linked_step_by_step_however_exact_it_is(storeys, jitter):
+    corners = 1 + np.mgrid[:10, :storeys].reshape(2, -1).T * (30, 40)
+    corners += np.random.default_rng(0).integers(-jitter, jitter + 1, corners.shape)
+    parts = Parts.from_masks(rectangles((120, 300), *np.hstack([corners, corners + 12])))
+    across, up, diagonal = 9 * storeys, 10 * (storeys - 1), 9 * (storeys - 1)
+    assert len(connections(parts)) == across + up + diagonal
+    total = part_measures(parts, "x")["x_aesthetic_measure"] * len(parts) * math.sqrt(120 * 300)
+    assert total == pytest.approx(30 * across + 40 * up + 50 * diagonal, rel=0.02)
+
+
+def test_parts_in_contact_are_connected_across_a_part_between_them():
+    parts = Parts.from_masks(rectangles((20, 60), (0, 0, 30, 20), (30, 0, 60, 20), (28, 8, 32, 12)))
+    assert connections(parts).tolist() == [[0, 1], [0, 2], [1, 2]]
+
+
+def test_one_part_has_no_connection_and_parts_with_one_centre_have_one_of_no_length():
+    masks = rectangles((20, 20), (0, 0, 20, 20), (5, 5, 15, 15))
+    assert list(part_measures(Parts.from_masks(masks[:1]), "x").values()) == [1, 0, 0, 0]
+    assert list(part_measures(Parts.from_masks(masks), "x").values()) == [2, 1, 0, 0]
 
 
 @given(st.integers(0, 10_000))
-def test_connections_match_dilated_masks(seed):
+def test_contacts_match_dilated_masks(seed):
     rng = np.random.default_rng(seed)
     corners = rng.integers(0, 16, (25, 2)) * 16 + rng.integers(0, 2, (25, 2))  # many meet at a word's edge
     masks = rectangles((256, 256), *np.hstack([corners, corners + rng.choice([15, 16, 32, 64], (25, 2))]))
@@ -35,12 +58,12 @@ def test_connections_match_dilated_masks(seed):
     touching = [[i, j] for i in range(25) for j in range(i + 1, 25) if (masks[i] & grown[j]).any()]
     areas = masks.sum((1, 2))
     expected = [[i, j] for i, j in touching if areas[i] <= 10 * areas[j] and areas[j] <= 10 * areas[i]]
-    assert connections(Parts.from_masks(masks)).tolist() == expected
+    assert contacts(Parts.from_masks(masks)).tolist() == expected
 
 
-def test_a_wall_is_not_connected_to_the_small_things_on_it():
+def test_a_wall_is_not_in_contact_with_the_small_things_on_it():
     parts = Parts.from_masks(rectangles((99, 99), (0, 0, 99, 99), (10, 10, 20, 20), (20, 10, 30, 30)))
-    assert connections(parts).tolist() == [[1, 2]]
+    assert contacts(parts).tolist() == [[1, 2]]
 
 
 def test_masks_areas_and_centres_come_back():

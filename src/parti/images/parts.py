@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from parti.study.generator import Measure
+from parti.compute.kernels import kernel
+from parti.images.part_names import describe_part_measures as describe_part_measures
 
 CELLS = 256
 """Contact is judged on a grid with this many cells along the long side, whatever the resolution."""
@@ -18,6 +18,9 @@ _WORDS = CELLS // 64
 
 SIZE_RATIO = 10
 """Parts further apart in area are figure and ground. Else one wall, found or missed, rules the measures."""
+
+BETWEEN = math.radians(120)
+"""A centre that sees two others at a wider angle lies between them, so a row is linked only step by step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +79,17 @@ class Parts:
 
 
 def connections(parts: Parts) -> NDArray[np.intp]:
-    """[connections, 2] pairs `i < j` of parts of comparable size that overlap or touch."""
+    """[connections, 2] pairs `i < j` of parts that are neighbours or are in contact.
+
+    Contacts alone are too few, and too often those of one large doubtful part, to have a steady mean length.
+    """
+    connected = _neighbouring(parts)
+    connected[tuple(contacts(parts).T)] = True
+    return np.argwhere(np.triu(connected))
+
+
+def contacts(parts: Parts) -> NDArray[np.intp]:
+    """[contacts, 2] pairs `i < j` of parts of comparable size that overlap or touch."""
     longest = max(parts.shape)
     cell_of = np.arange(longest) * min(CELLS, longest) // longest
     cells = _occupied_cells(parts.points, parts.starts, cell_of)
@@ -98,24 +111,23 @@ def part_measures(parts: Parts, prefix: str) -> dict[str, float]:
     }
 
 
-def describe_part_measures(prefix: str) -> tuple[Measure, ...]:
-    """The names, units and meanings of what `part_measures` returns."""
-    method = prefix.upper()
-    return (
-        Measure(f"{prefix}_parts", "", f"Number of parts that {method} finds"),
-        Measure(f"{prefix}_connections", "", f"Pairs of {method} parts of like size that touch or overlap"),
-        Measure(
-            f"{prefix}_connection_length",
-            "",
-            f"Mean distance between connected {method} parts, as a share of the picture's size",
-        ),
-        Measure(
-            f"{prefix}_aesthetic_measure", "", f"Order over complexity: connection length per {method} part"
-        ),
-    )
+def _neighbouring(parts: Parts) -> NDArray[np.bool_]:
+    """[parts, parts]: the edges of the centres' Delaunay triangulation with no centre between their ends."""
+    from scipy.spatial import Delaunay
+
+    # A distant frame lets one part, or a single row of them, be triangulated too.
+    frame = 10.0 * max(parts.shape) * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+    points = np.vstack([parts.centres, frame])
+    apex = Delaunay(points).simplices
+    left, right = np.roll(apex, 1, 1), np.roll(apex, -1, 1)
+    places = points[:, 0] + 1j * points[:, 1]
+    angles = np.abs(np.angle((places[left] - places[apex]) / (places[right] - places[apex])))
+    edges, blocked = np.zeros((2, len(points), len(points)), np.bool_)
+    edges[left, right], blocked[left, right] = True, angles > BETWEEN
+    return np.asarray((edges | edges.T) & ~(blocked | blocked.T))[: len(parts), : len(parts)]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _centroids(points: NDArray[np.int32], starts: NDArray[np.int64]) -> NDArray[np.float64]:
     centres = np.empty((len(starts) - 1, 2))
     for part in range(len(centres)):
@@ -128,7 +140,7 @@ def _centroids(points: NDArray[np.int32], starts: NDArray[np.int64]) -> NDArray[
     return centres
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _occupied_cells(
     points: NDArray[np.int32], starts: NDArray[np.int64], cell_of: NDArray[np.int64]
 ) -> NDArray[np.uint64]:
@@ -155,7 +167,7 @@ def _grown(cells: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return np.asarray(grown, np.uint64)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _meeting(cells: NDArray[np.uint64], grown: NDArray[np.uint64]) -> NDArray[np.bool_]:
     """[parts, parts], upper triangle. Only the words that both parts span are compared."""
     count = len(cells)

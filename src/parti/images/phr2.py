@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from parti.formats.pictures import on_white
-from parti.images.parts import describe_part_measures, part_measures
+from parti.images.part_names import describe_part_measures
 from parti.images.preparation import at_size, require_measurable
 from parti.study.generator import Measure
 
-VERSION = 1
+VERSION = 2
 """Raised whenever a definition changes, so that stored values are computed again."""
 
 WORKING_SIZE = 448
@@ -25,6 +25,7 @@ MEASURES: tuple[Measure, ...] = (
 def measure(picture: Image.Image, subject: NDArray[np.bool_] | None = None) -> dict[str, float]:
     """The values of `MEASURES` for an RGB or RGBA picture. `subject` marks the pixels that count."""
     from parti.images import depth, sam
+    from parti.images.parts import part_measures
 
     require_measurable(picture)
     if max(picture.size) > WORKING_SIZE:
