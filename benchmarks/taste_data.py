@@ -8,6 +8,7 @@ from benchmarks.common import DATA
 from benchmarks.images_data import load
 from parti.taste.evidence import Pick, Rating
 from parti.taste.space import Block
+from parti.workflows.features import pictured_blocks
 
 
 def table(name, file="ratings.csv"):
@@ -61,10 +62,7 @@ def picture_blocks(name):
     """What a study of these pictures holds: the quick measures and the embedding."""
     pictures = load(name)
     measures = np.array([list(each.values()) for each in pictures.measures])
-    return [
-        Block("measures", tuple(pictures.measures[0]), measures),
-        Block("embedding", (), pictures.embeddings),
-    ]
+    return pictured_blocks(Block("measures", tuple(pictures.measures[0]), measures), pictures.embeddings)
 
 
 def rated(name):

@@ -15,9 +15,10 @@ from parti.taste.model import learn
 from parti.taste.paper_network import Examples, Network, glorot, shuffles
 from parti.taste.space import Space
 
-SEEDS = range(1000, 1020)
+SEEDS = range(1000, 1040)
 POOL, SIZE, SHOWINGS = 130, 6, 3
 COUNTS = (16, 32, 65)
+PAPER = "paper, mean of ten networks"
 
 
 def chosen_picks(space, utility, pool, count, rng):
@@ -46,7 +47,7 @@ def trial(blocks, spaces, utility, seed):
     inputs = np.hstack([block.values for block in blocks])
     scores = {
         ("paper, one network", 65): one_network(inputs, wins, np.random.default_rng([seed, 0])),
-        ("paper, mean of ten networks", 65): paper.predict(inputs, wins, "liking", seed)[0],
+        (PAPER, 65): paper.predict(inputs, wins, "liking", seed)[0],
     }
     for label, space in spaces.items():
         counts = COUNTS[:1] if space.has_prior else COUNTS
@@ -54,7 +55,9 @@ def trial(blocks, spaces, utility, seed):
         for ballots, picks in [("random", random), ("chosen", chosen)]:
             for count in counts:
                 scores[f"{ballots} ballots{label}", count] = learn(space, Evidence(picks[:count])).scores()
-    return {key: spearmanr(score[unseen], utility[unseen]).statistic for key, score in scores.items()}
+    found = {key: spearmanr(score[unseen], utility[unseen]).statistic for key, score in scores.items()}
+    found["gain over the ten, on the same picks", 65] = found["random ballots", 65] - found[PAPER, 65]
+    return found
 
 
 def main(names):

@@ -38,7 +38,14 @@ def test_favourite_mode_narrows_in(simulation):
     picks = sit(simulation, utility, 25, "favourite")
     best = learn(simulation.space, Evidence(picks)).scores().argmax()
     assert (utility > utility[best]).sum() < 3
-    assert np.mean([utility[list(pick.shown)] for pick in picks[-5:]]) > np.quantile(utility, 0.7)
+    shown = np.array([utility[list(pick.shown)] for pick in picks[-5:]])
+    assert shown.mean() > np.quantile(utility, 0.8) and np.quantile(shown, 0.1) > np.median(utility)
+
+
+def test_a_settled_search_for_a_favourite_shows_only_good_designs(simulation):
+    picks = sit(simulation, 1e3 * simulation.a, 30, "favourite")
+    assert min(simulation.a[row] for pick in picks[-10:] for row in pick.shown) > np.median(simulation.a)
+    assert all(simulation.a.argmax() in pick.shown for pick in picks[-10:])
 
 
 @pytest.mark.parametrize("mode", ["learn", "favourite"])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parti.taste.evidence import Evidence, Pick
+from parti.taste.evidence import Evidence, Pick, Rating
 from parti.taste.explain import explain, track_record
 from parti.taste.jurors import find_habits
 from parti.taste.model import learn
@@ -70,3 +70,31 @@ def test_attentive_jurors_are_seldom_suspected(simulation):
         pick for juror in range(300) for pick in simulation.picks(simulation.a, 12, juror, 2 + juror % 5)
     ]
     assert len(find_habits(Picks(picks, 200))) <= 2
+
+
+def winners_first(picks):
+    return [
+        Pick(p.juror, tuple(sorted(p.shown, key=lambda row: row not in p.picked)), p.picked) for p in picks
+    ]
+
+
+def test_a_short_sorted_file_from_several_jurors_is_kept(simulate):
+    for simulation in map(simulate, range(6)):
+        utility = 1.4 * (simulation.a + simulation.rng.normal(size=200))
+        picks = [pick for juror in range(5) for pick in simulation.picks(utility, 5, juror)]
+        assert not learn(simulation.space, Evidence(winners_first(picks))).habits
+
+
+def test_an_idle_juror_is_found_in_a_sorted_file(simulation):
+    picks = [pick for juror in range(3) for pick in simulation.picks(2 * simulation.a, 20, juror)]
+    taste = learn(simulation.space, Evidence(winners_first(picks) + simulation.idle_picks(20, 7)))
+    assert list(taste.habits) == [7]
+
+
+def test_an_equal_juror_whose_ratings_say_nothing_changes_nothing(simulation):
+    picks = simulation.picks(simulation.a, 30) + simulation.picks(simulation.b, 20, 1)
+    first, second = (
+        learn(simulation.space, Evidence(picks, ratings), equal_jurors=True).scores()
+        for ratings in ([], [Rating(2, row, 5) for row in range(3)])
+    )
+    assert first == pytest.approx(second, abs=1e-3)

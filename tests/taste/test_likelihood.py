@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import choix
 import numpy as np
 import pytest
@@ -83,3 +85,16 @@ def test_backward_is_the_transpose_of_forward(simulation):
         simulation.rng.normal(size=len(problem.design_of)),
     )
     assert problem.forward(vector) @ slots == pytest.approx(vector @ problem.backward(slots), rel=1e-4)
+
+
+@pytest.mark.parametrize("take", [1, 2, 3, 4])
+def test_several_picked_have_the_exact_gradient_at_even_odds(take):
+    def exact(utilities):
+        odds = np.exp(utilities)
+        orders = [odds[list(order)] for order in permutations(range(take))]
+        return -np.log(sum(np.prod(top / (odds.sum() - top.cumsum() + top)) for top in orders))
+
+    likelihood = likelihood_of([Pick(0, tuple(range(5)), tuple(range(take)))])
+    gradient = likelihood(np.zeros(len(likelihood.designs)), cold(likelihood))[1]
+    expected = approx_fprime(np.zeros(5), exact)
+    assert np.bincount(likelihood.designs, gradient) == pytest.approx(expected, abs=1e-5)

@@ -165,3 +165,42 @@ def test_any_small_study_gets_finite_answers(seed, count, answers):
 def test_impossible_evidence_is_refused(evidence, message):
     with pytest.raises(PartiError, match=message):
         learn(Space(3), evidence)
+
+
+@pytest.mark.parametrize(("size", "take"), [(6, 2), (6, 5), (12, 4)])
+def test_intervals_hold_the_truth_when_several_are_picked(simulate, size, take):
+    held = []
+    for simulation in map(simulate, range(8)):
+        utility = simulation.values @ simulation.rng.normal(0, 0.7, 6) + simulation.rng.normal(size=200)
+        picks = simulation.picks(utility, 60, size=size, take=take)
+        score, uncertainty = learn(simulation.space, Evidence(picks)).predict()
+        held.append(np.abs(score - utility + utility.mean()) < 1.645 * uncertainty)
+    assert 0.85 < np.mean(held) < 0.98
+
+
+def test_ballots_passed_over_do_not_undo_the_picks(simulation, correlation):
+    picks = simulation.picks(2 * simulation.a, 20)
+    passed = [Pick(0, pick.shown, ()) for pick in simulation.picks(simulation.a, 20)]
+    plain, mixed = (learn(simulation.space, Evidence(each)).scores() for each in (picks, picks + passed))
+    assert correlation(plain, mixed) > 0.95 and mixed.std() > 0.4 * plain.std()
+
+
+@pytest.mark.parametrize("slip", [77, -99, 1.7e308])
+def test_one_rating_far_off_the_scale_does_not_drown_the_rest(simulation, correlation, slip):
+    marks = np.round(5 + 2 * simulation.a + simulation.rng.normal(size=200)).clip(1, 10)
+    marks[3] = slip
+    scores = learn(simulation.space, Evidence(ratings=[Rating(0, i, marks[i]) for i in range(40)])).scores()
+    assert correlation(scores[40:], simulation.a[40:]) > 0.9
+    assert np.sign(slip) * scores[3] > np.quantile(np.sign(slip) * scores[:40], 0.85)
+
+
+def test_a_crowd_who_rate_one_design_each_is_heard(simulation, correlation):
+    ratings = [Rating(i, i, round(5 + 2 * simulation.a[i])) for i in range(60)]
+    taste = learn(simulation.space, Evidence(ratings=ratings), equal_jurors=True)
+    assert correlation(taste.scores()[60:], simulation.a[60:]) > 0.9
+    assert not learn(simulation.space, Evidence(ratings=ratings[:2])).scores().any()
+
+
+def test_a_trusted_starting_belief_starts_higher(simulation):
+    scores = learn(Space(200, simulation.blocks, simulation.a, prior_weight=1.2), Evidence()).scores()
+    assert scores.std() == pytest.approx(1.2, rel=0.05)

@@ -91,3 +91,13 @@ def test_a_column_in_which_one_design_of_thousands_differs():
         space = Space(2500, [measures((np.arange(2500) == odd)[:, None].astype(float))])
         scores = learn(space, Evidence([Pick(0, (9, odd), (odd,))])).scores()
         assert scores.argmax() == odd
+
+
+@pytest.mark.parametrize("kind", ["measures", "embedding"])
+def test_a_few_picks_are_credited_to_the_heavier_columns(simulation, correlation, kind):
+    values = np.vstack([[[1, 1], [-1, -1]], simulation.values[2:, :2]])
+    block = Block(kind, ("a", "b"), values, np.array([1, 0.05]))
+    scores = learn(Space(200, [block]), Evidence([Pick(0, (1, 0), (0,))])).scores()
+    assert correlation(scores, simulation.a) > 0.8
+    with pytest.raises(PartiError, match="need 2 weights"):
+        Space(200, [Block(kind, ("a", "b"), values, np.array([1, 0]))])

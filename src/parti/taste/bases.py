@@ -17,6 +17,7 @@ NAMED_COLUMNS = 140  # a wider table is reduced to its principal axes
 EMBEDDING_TERMS = 160
 EMBEDDING_BANDS = [2, 6, 16, 48]  # the axes at which a new band begins
 NEIGHBOURS = 15
+OWN_PLACE = 4.0  # how much a picture counts beside the mean of its neighbours
 STEEPNESS = 1.25  # the power to which the embedding's variances are raised
 SLOPE_SHARE, BEND_SHARE, SMOOTH_SHARE = 0.45, 0.25, 0.3
 
@@ -83,7 +84,7 @@ class Smooth:
 class TableBasis:
     """Parameters or measures: a slope and a bend for each column, and smooth interactions of them all."""
 
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: Floats, weights: Floats) -> None:
         usable = np.flatnonzero(np.isfinite(values).any(axis=1))
         sample = values[sample_rows(usable, FITTED_ROWS)]
         self.scaling = Scaling(sample)
@@ -93,6 +94,8 @@ class TableBasis:
             return
         scaled = self.scaling(sample)
         self.bends = Bends(scaled, self.known(sample))
+        weights = weights[self.scaling.varying]
+        self.weight = float(weights.max())
         self.smooth = Smooth(scaled)
         self.axes = None
         if count > NAMED_COLUMNS:
@@ -100,10 +103,9 @@ class TableBasis:
             self.axes, self.width = axes / np.float32(np.sqrt(variances.mean())), len(variances)
             self.terms = [Term("slope", self.width, SLOPE_SHARE + BEND_SHARE)]
         else:
-            bent = len(self.bends.columns)
-            self.terms = [Term("slope", 1, SLOPE_SHARE / count)] * count + [
-                Term("bend", 1, BEND_SHARE / count)
-            ] * bent
+            shares = weights / weights.sum()
+            self.terms = [Term("slope", 1, SLOPE_SHARE * share) for share in shares]
+            self.terms += [Term("bend", 1, BEND_SHARE * share) for share in shares[self.bends.columns]]
         self.terms.append(Term("smooth", self.smooth.axes.shape[1], SMOOTH_SHARE))
 
     def known(self, values: Floats) -> Floats:
@@ -120,7 +122,8 @@ class TableBasis:
 class EmbeddingBasis:
     """A picture's embedding: its principal axes, in bands that each learn their own variance."""
 
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: Floats, weights: Floats) -> None:
+        self.weight = float(weights.max(initial=0))
         usable = np.flatnonzero(np.isfinite(values[:, :1]).any(axis=1))
         sample = values[sample_rows(usable, FITTED_ROWS)].astype(np.float32)
         sample = sample[np.isfinite(sample).all(axis=1)]
@@ -133,6 +136,7 @@ class EmbeddingBasis:
         if spread.max() <= NEGLIGIBLE * np.abs(self.level).max():
             return
         spread += 0.1 * spread.mean()
+        spread /= np.sqrt(weights)
         standard = (sample - self.level) / spread
         axes, _ = principal_axes(standard, EMBEDDING_TERMS)
         axes = axes @ _towards_neighbours(standard @ axes)
@@ -162,6 +166,6 @@ def _towards_neighbours(points: Floats) -> Floats:
     count = min(NEIGHBOURS, 1 + len(points) // 16)
     links = likeness * (likeness >= np.partition(likeness, -count)[:, [-count]].clip(0))
     links += links.T
-    moved = 0.5 * points + links @ points / (links.sum(axis=1, keepdims=True) + NEGLIGIBLE)
+    moved = OWN_PLACE * points + links @ points / (links.sum(axis=1, keepdims=True) + NEGLIGIBLE)
     slopes: Floats = points.T @ moved / row_squares(points.T)[:, None]  # the columns are orthogonal
     return slopes

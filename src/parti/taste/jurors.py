@@ -62,7 +62,8 @@ def equal_weights(evidence: Evidence, pick_weights: Floats) -> dict[int, float]:
 
     That total is the harmonic mean of theirs, which is what an unweighted average of the jurors knows.
     """
-    counts: dict[int, float] = dict(Counter(rating.juror for rating in evidence.ratings))
+    marks = Counter(juror for juror, _ in {(rating.juror, rating.value) for rating in evidence.ratings})
+    counts: dict[int, float] = dict(Counter(r.juror for r in evidence.ratings if marks[r.juror] > 1))
     for pick, weight in zip(evidence.picks, pick_weights, strict=True):
         if weight > 0:
             counts[pick.juror] = counts.get(pick.juror, 0) + float(weight)

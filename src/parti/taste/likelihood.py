@@ -17,8 +17,9 @@ from parti.taste.picks import Picks, count_within
 
 RATING_SPREAD = 2.0  # utility per standard deviation of a juror's ratings
 RATING_NOISE = 0.1  # the share of their variance that a second look would change, until repeats tell
-
-NO_PREFERENCE = 0.5  # its weight beside a pick
+STRAY = 10  # median deviations of the marks that a juror uses; past this is a slip, such as 77 for 7
+PASSERS_BY = -1  # stands for the jurors who gave one rating each
+FEWEST_PASSERS_BY = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,6 @@ class Slots:
     designs: Rows
     weights: Floats  # per round: a power on a choice, or the precision of ratings
     targets: Floats  # the share of the choice that a slot won, or its rating
-    offsets: Floats  # added to the utility in a choice
 
 
 class Likelihood:
@@ -76,7 +76,7 @@ class Likelihood:
         split, rounds = len(self.choices.designs), len(self.choices.sizes)
         round_of, weights = self.round_of[:split], self.weights[:split]
         heat = temperatures[round_of]
-        shifted = utilities[:split] / heat + self.choices.offsets
+        shifted = utilities[:split] / heat
         top = np.maximum.reduceat(shifted, self.starts[:rounds])
         odds = np.exp(shifted - top[round_of])
         total = sum_by(round_of, odds, rounds)
@@ -93,21 +93,30 @@ class Likelihood:
 
 
 def choice_slots(picks: Picks, weights: Floats) -> Slots:
-    """One round for each design picked, with Efron's (1977) treatment of their unknown order."""
-    sizes, won, winners, tied = picks.sizes, picks.won, picks.winners, ~picks.decided
+    """One round for each design picked, against those not picked; one shared evenly for no preference."""
+    sizes, winners, tied = picks.sizes, picks.winners, ~picks.decided
     rounds = np.where(tied, 1, winners) * (weights > 0)
     source = np.repeat(np.arange(len(sizes)), rounds)
-    turn = count_within(rounds)
-    pick_of = np.repeat(source, sizes[source])
+    round_of = np.repeat(np.arange(len(source)), sizes[source])
+    pick_of = source[round_of]
     slot = picks.starts[pick_of] + count_within(sizes[source])
-    share = 1 / np.where(tied, sizes, winners)[pick_of]
+    turn = np.full(len(picks.won), -1)
+    turn[picks.won] = count_within(winners)
+    own = turn[slot] == count_within(rounds)[round_of]
+    keep = own | ~picks.won[slot] | tied[pick_of]
+
+    # The rounds of one pick share their losers. This power gives them the exact gradient at even odds.
+    harmonic = np.append(0, np.cumsum(1 / np.arange(1, sizes.max(initial=0) + 1)))
+    losers = sizes - winners
+    power = (losers + 1) * (harmonic[sizes] - harmonic[losers]) / np.maximum(winners, 1)
+    # No preference in a pair is a draw. Among many it seldom means that all are alike.
+    power = np.where(tied, 1 / sizes, power)
     return Slots(
-        sizes=sizes[source],
+        sizes=np.where(tied, sizes, losers + 1)[source],
         jurors=picks.jurors[source],
-        designs=picks.designs[slot],
-        weights=(weights * np.where(tied, NO_PREFERENCE, 1))[source],
-        targets=share * (won[slot] | tied[pick_of]),
-        offsets=np.log1p(-np.repeat(turn, sizes[source]) * share * won[slot]),
+        designs=picks.designs[slot[keep]],
+        weights=(weights * power)[source],
+        targets=np.where(tied[pick_of], 1 / sizes[pick_of], own)[keep],
     )
 
 
@@ -121,10 +130,17 @@ def rating_slots(ratings: Sequence[Rating], count: int, weights: dict[int, float
     if (bad := np.flatnonzero(~np.isfinite(values))).size:
         raise PartiError(f"Rating {bad[0] + 1} is {values[bad[0]]}, not a finite number.")
 
+    # One rating shows no scale, so the many who gave one each are taken to share theirs.
+    _, juror_of, given = np.unique(jurors, return_inverse=True, return_counts=True)
+    if (given == 1).sum() >= FEWEST_PASSERS_BY:
+        jurors[given[juror_of] == 1] = PASSERS_BY
+
     order = np.argsort(jurors, kind="stable")
-    designs, values = designs[order], values[order]
+    designs, values = designs[order], values[order] / 4  # so that no difference overflows
     names, starts, sizes = np.unique(jurors[order], return_index=True, return_counts=True)
     round_of = np.repeat(np.arange(len(names)), sizes)
+    for start, size in zip(starts, sizes, strict=True):
+        values[start : start + size] = _without_slips(values[start : start + size])
     low = np.minimum.reduceat(values, starts)
     extent = np.maximum.reduceat(values, starts) - low
     varied = extent > 0
@@ -140,4 +156,15 @@ def rating_slots(ratings: Sequence[Rating], count: int, weights: dict[int, float
     noise = (scatter @ scatter + 10 * RATING_NOISE) / (len(values) - len(repeats) + 10)
     power = np.array([weights.get(int(name), 1.0) for name in names[varied]])
     precision = power / (max(noise, RATING_NOISE / 4) * RATING_SPREAD**2)
-    return Slots(sizes[varied], names[varied], designs, precision, RATING_SPREAD * values, np.zeros(0))
+    return Slots(sizes[varied], names[varied], designs, precision, RATING_SPREAD * values)
+
+
+def _without_slips(values: Floats) -> Floats:
+    """One juror's ratings, with those far off their scale moved to just beyond its ends, in order."""
+    marks, mark_of = np.unique(values, return_inverse=True)
+    apart = marks - marks[len(marks) // 2]
+    usual = np.sort(np.abs(apart))[len(marks) // 2]
+    low, high = int((apart / STRAY < -usual).sum()), int((apart / STRAY > usual).sum())
+    marks[:low] = marks[low] - usual * np.linspace(1, 0, low, endpoint=False)
+    marks[len(marks) - high :] = marks[-high - 1] + usual * np.linspace(1, 0, high, endpoint=False)[::-1]
+    return marks[mark_of]

@@ -24,7 +24,8 @@ RESTART_GROWTH = 0.5  # and is of no use past this share
 RECHECKED = 60  # up to so many picks, a warm start also reconsiders who picks by position
 FOLDS = 3
 WINNERS_FIRST = 0.3  # the odds on a sorted file against an idle juror, before looking at the designs
-HEDGE = 0.7  # scores are scaled by this to allow for their uncertainty
+IDLE_SHARE = 0.1  # of jurors, at most
+HEDGES = np.array([0.35, 0.7])  # scores are scaled by one of these to allow for their uncertainty
 
 
 def learn(
@@ -159,17 +160,23 @@ def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) 
     fold_of = (
         np.array([ballots.setdefault(frozenset(pick.shown), len(ballots)) for pick in evidence.picks]) % FOLDS
     )
-    support = dict.fromkeys(habits, 0.0)
+    support = {juror: np.zeros(len(HEDGES)) for juror in habits}
     for fold in range(FOLDS):
         weights = np.ones(len(evidence.picks))
         weights[held := suspect[fold_of[suspect] == fold]] = 0
         taste = _fit(space, evidence, picks, weights, {}, None)
         scores = taste.scores()
         for pick in (evidence.picks[index] for index in held):
-            odds = np.exp(HEDGE * (scores[list(pick.shown)] - scores[list(pick.shown)].max()))
-            support[pick.juror] += np.log(1e-9 + odds[habits[pick.juror].place] / odds.mean())
-    logs = np.array(list(support.values()))
-    # Either all of them come from one file that lists winners first, or each is to be judged alone.
-    if logs.sum() + np.log(WINNERS_FIRST) > np.logaddexp(0, logs + np.log(WINNERS_FIRST / 10)).sum():
-        return frozenset(habits)
-    return frozenset(juror for juror, log in support.items() if log + np.log(WINNERS_FIRST / 10) > 0)
+            odds = np.exp(np.outer(scores[list(pick.shown)] - scores[list(pick.shown)].max(), HEDGES))
+            support[pick.juror] += np.log(1e-9 + odds[habits[pick.juror].place] / odds.mean(axis=0))
+    logs = np.logaddexp.reduce(list(support.values()), axis=1) - np.log(len(HEDGES))
+
+    # Either they come from one sorted file, which may hide an idle juror too, or each is judged alone.
+    alone, listed = np.log(WINNERS_FIRST / 10), np.log(1 / IDLE_SHARE - 1)
+    for_file = np.log(WINNERS_FIRST) + (np.logaddexp(0, logs + listed) + np.log(IDLE_SHARE)).sum()
+    # One file explains many jurors who never leave their place better than as many idle ones do.
+    unfailing = sum(habit.share == 1 for habit in habits.values())
+    surprise = unfailing / len(np.unique(picks.jurors)) / IDLE_SHARE
+    for_file += max(unfailing - 1, 0) * np.log(max(surprise, 1))
+    start = listed if for_file > np.logaddexp(0, logs + alone).sum() else alone
+    return frozenset(juror for juror, log in zip(support, logs, strict=True) if log + start > 0)

@@ -21,8 +21,6 @@ from parti.taste.arrays import Floats, Rows, inverse_root, sum_by
 from parti.taste.likelihood import Likelihood
 from parti.taste.space import Features, Space
 
-PRIOR_WEIGHT = 0.7  # utility per standard deviation of the starting belief, before any evidence
-
 
 class Parts(NamedTuple):
     """The four parts, or a variance for each number in them."""
@@ -58,7 +56,7 @@ class Problem:
         self.juror_of = juror_of
         features = space.features[self.designs]
         self.basis, self.missing = with_prior(features), features.missing
-        self.belief = PRIOR_WEIGHT * features.prior[self.design_of]
+        self.belief = space.prior_weight * features.prior[self.design_of]
         self.personal = len(self.jurors) > 1  # a lone juror is the jury
         self.cells, self.cell_of = np.zeros(0, np.intp), np.zeros(0, np.intp)
         self.leaning_shape = (0, 0)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from parti.taste.arrays import Floats, Rows, lookup, row_squares
 from parti.taste.evidence import Evidence
 from parti.taste.jurors import Habit
-from parti.taste.posterior import PRIOR_WEIGHT, Doubt, Parts, with_prior
+from parti.taste.posterior import Doubt, Parts, with_prior
 from parti.taste.space import CHUNK, Block, Features, Space
 from parti.taste.variances import Variances
 
@@ -52,7 +52,7 @@ class Taste:
     @property
     def prior_weight(self) -> float:
         """Score per standard deviation of the starting belief."""
-        return PRIOR_WEIGHT + float(self.parts.shared[-1]) if self.space.has_prior else 0.0
+        return self.space.prior_weight + float(self.parts.shared[-1]) if self.space.has_prior else 0.0
 
     def predict(self, juror: int | None = None) -> tuple[Floats, Floats]:
         """Score and uncertainty of every design, for the jury or one juror."""

@@ -18,6 +18,7 @@ Kind = Literal["parameters", "measures", "embedding"]
 CHUNK = 2048  # designs transformed at a time, to bound memory
 PERSONAL_TERMS = 40
 BLOCK_SHARES = {"parameters": 1.0, "measures": 1.0, "embedding": 3.0}
+PRIOR_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Block:
     kind: Kind
     columns: tuple[str, ...]  # empty for the embedding
     values: Floats
+    weights: Floats | None = None  # how much each column is expected to matter, above 0 and at most 1
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,25 @@ class Features:
 
 
 class Space:
-    """`count` designs with their features and, perhaps, a starting belief about each one's score."""
+    """`count` designs with their features and, perhaps, a starting belief about each one's score.
 
-    def __init__(self, count: int, blocks: Sequence[Block] = (), prior: Floats | None = None) -> None:
-        self.count = count
+    `prior_weight` is the score per standard deviation of that belief, before any evidence.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        blocks: Sequence[Block] = (),
+        prior: Floats | None = None,
+        prior_weight: float = PRIOR_WEIGHT,
+    ) -> None:
+        self.count, self.prior_weight = count, prior_weight
         self.blocks: list[Block] = []  # those in which something varies
         self.bases: list[TableBasis | EmbeddingBasis] = []
         for block in blocks:
             _check(block, count)
-            basis = EmbeddingBasis(block.values) if block.kind == "embedding" else TableBasis(block.values)
+            weights = np.ones(block.values.shape[1]) if block.weights is None else block.weights
+            basis = (EmbeddingBasis if block.kind == "embedding" else TableBasis)(block.values, weights)
             if basis.terms:
                 self.blocks.append(block)
                 self.bases.append(basis)
@@ -113,6 +125,7 @@ class Space:
         blocks = np.array([BLOCK_SHARES[block.kind] for block in self.blocks]) * self.present
         owner = np.array([index for index, _ in self.terms], np.intp)
         terms = np.array([term.share for _, term in self.terms])
+        blocks *= [basis.weight for basis in self.bases]
         terms *= (blocks / blocks.sum() / np.bincount(owner, terms))[owner]
         spread = np.bincount(self.term_of, np.diag(self.moments), len(terms)) / self.present[owner]
         shares: Floats = (terms / np.maximum(spread, 0.02))[self.term_of]
@@ -191,6 +204,9 @@ def _check(block: Block, count: int) -> None:
         raise PartiError(
             f"The {block.kind} have shape {shape}, for {count} designs and {len(block.columns)} columns."
         )
+    weights = block.weights
+    if weights is not None and (np.shape(weights) != shape[1:] or not np.all((weights > 0) & (weights <= 1))):
+        raise PartiError(f"The {block.kind} need {shape[1]} weights, each above 0 and at most 1.")
 
 
 def _aligned(own: Block, new: Block | None, count: int) -> Floats:

@@ -20,7 +20,7 @@ QUIRK_VARIANCE = 1.5
 FEATURELESS_VARIANCE = 3.0  # of a quirk that is all there is
 LEANING_VARIANCE = 0.7
 WHIM_VARIANCE = 0.3
-PRIOR_WEIGHT_VARIANCE = 0.5
+PRIOR_WEIGHT_DOUBT = 0.7  # the standard deviation of that weight, as a share of it
 
 # Variances of their logarithms, shared at each level.
 ALL_DOUBT, FEATURES_DOUBT, BLOCK_DOUBT, FAMILY_DOUBT, TERM_DOUBT = 0.5, 0.25, 1.0, 0.5, 1.0
@@ -35,7 +35,7 @@ class Variances:
         self.logs = np.zeros(len(space.terms) + 3) if logs is None else logs
         ratios = np.exp(self.logs)
         weights = FEATURES_VARIANCE * space.shares * ratios[space.term_of]
-        self.shared = np.append(weights, PRIOR_WEIGHT_VARIANCE)
+        self.shared = np.append(weights, (PRIOR_WEIGHT_DOUBT * space.prior_weight) ** 2)
         self.blocks = sum_by(space.block_of, weights * np.diag(space.moments), len(space.blocks))
         self.blocks /= np.maximum(space.present, 0.05)
         self.quirk = float(ratios[QUIRK]) * (QUIRK_VARIANCE if space.terms else FEATURELESS_VARIANCE)

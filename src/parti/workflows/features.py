@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from weakref import WeakKeyDictionary
@@ -13,11 +14,14 @@ from numpy.typing import NDArray
 
 from parti.study.records import LIKING, Design
 from parti.study.store import Study
-from parti.taste.space import Block, Space
+from parti.taste.space import PRIOR_WEIGHT, Block, Space
 from parti.workflows.columns import Column, block_of, columns_of
 
 # The shipped predictor that each criterion starts from, and which way it points.
 _STARTING_BELIEFS = {LIKING: ("liking", 1), "complexity": ("complexity", 1), "simplicity": ("complexity", -1)}
+# People agree on what looks complex far more than on what they like.
+BELIEF_WEIGHTS = {"liking": PRIOR_WEIGHT, "complexity": 1.2}
+_PICTURE_MEASURE_WEIGHT = 0.15  # the embedding already holds most of what these say
 _EMBEDDING_VALUES = 120_000_000  # a larger study keeps every nth column, which likeness hardly notices
 _PATIENCE = 10  # while designs keep arriving, at most a tenth of the time goes to rebuilding
 
@@ -34,6 +38,7 @@ class Features:
         ]
         self.pictured = np.array([bool(design.pictures) for design in designs], dtype=bool)
         self.embeddings: NDArray[np.float16] | None = None
+        self._stride = 1
         self._predicted = {name: np.full(len(designs), np.nan) for name, _ in _STARTING_BELIEFS.values()}
         if self.pictured.any():
             self._load_embeddings(study)
@@ -45,11 +50,13 @@ class Features:
     @cached_property
     def blocks(self) -> list[Block]:
         """Parameters, measures and, where there is one, the embedding."""
-        blocks = [
+        parameters, measures = (
             block_of([column for column in self.columns if column.kind == kind], kind, len(self.designs))
             for kind in ("parameters", "measures")
-        ]
-        return blocks if self.embeddings is None else [*blocks, Block("embedding", (), self.embeddings)]
+        )
+        if self.embeddings is None:
+            return [parameters, measures]
+        return [parameters, *pictured_blocks(measures, self.embeddings, self._stride)]
 
     def space(self, criterion: str = LIKING) -> Space:
         """The designs as taste sees them, with the criterion's starting belief."""
@@ -58,7 +65,8 @@ class Features:
             if belief not in self._spaces:
                 start = time.monotonic()
                 prior = belief and belief[1] * self._predicted[belief[0]]
-                self._spaces[belief] = Space(len(self.designs), self.blocks, prior)
+                weight = BELIEF_WEIGHTS[belief[0]] if belief else PRIOR_WEIGHT
+                self._spaces[belief] = Space(len(self.designs), self.blocks, prior, weight)
                 self.cost += time.monotonic() - start
             return self._spaces[belief]
 
@@ -71,13 +79,26 @@ class Features:
             if not (rows := [self.row_of[design_id] for design_id in compress(ids, present)]):
                 continue
             vectors = vectors[present]
-            stride = math.ceil(len(self.designs) * vectors.shape[1] / _EMBEDDING_VALUES)
+            self._stride = stride = math.ceil(len(self.designs) * vectors.shape[1] / _EMBEDDING_VALUES)
             if self.embeddings is None:
                 self.embeddings = np.full((len(self.designs), len(vectors[0, ::stride])), np.nan, np.float16)
             self.embeddings[rows] = vectors[:, ::stride]
             scores = score(vectors, [self.designs[row].computed for row in rows])
             for name, values in self._predicted.items():
                 values[rows] = scores[name]
+
+
+def pictured_blocks(measures: Block, embeddings: NDArray[np.float16], stride: int = 1) -> list[Block]:
+    """Measures and every `stride`-th column of the embedding, weighted by how well each predicts taste."""
+    from parti.images import embedding, phr2, quick
+
+    of_pictures = {measure.name for measure in (*quick.MEASURES, *phr2.MEASURES)}
+    weights = np.array([_PICTURE_MEASURE_WEIGHT if name in of_pictures else 1 for name in measures.columns])
+    parts = np.full(embedding.WIDTH, 0.1)
+    for group, stages in (("texture", (0.5, 1)), ("content", (0.8, 0.8))):
+        # In each stage the patches' mean says far more than the class token or the patches' spread.
+        parts[embedding.GROUPS[group]].reshape(2, 3, -1)[:] = np.outer(stages, (0.2, 1, 0.2))[:, :, None]
+    return [replace(measures, weights=weights), Block("embedding", (), embeddings, parts[::stride])]
 
 
 _latest: WeakKeyDictionary[Study, Features] = WeakKeyDictionary()
