@@ -67,3 +67,35 @@ def test_a_blank_page_is_empty_or_full(colour, dimension):
     assert quick.measure(Image.new("RGB", (333, 333), colour))["fractal_dimension"] == pytest.approx(
         dimension
     )
+
+
+def stroke(points, size, pen):
+    """An antialiased line through complex points given in shares of the page."""
+    page = Image.new("L", (3 * size, 3 * size), 255)
+    ImageDraw.Draw(page).line([(3 * size * z.real, 3 * size * z.imag) for z in points], 0, 3 * pen, "curve")
+    return page.reduce(3).convert("RGB")
+
+
+CORNERS = 0.5 + 0.5j + 0.45 * np.exp(2j * np.pi * np.arange(4) / 3)
+STROKES = {
+    "shallow line": ([0.1 + 0.48j, 0.9 + 0.53j], 6, 1),
+    "bold koch": ([*koch(0.03 + 0.6j, 0.97 + 0.6j, 4), 0.97 + 0.6j], 3, KNOWN["koch"]),
+    "snowflake": ([z for side in range(3) for z in koch(*CORNERS[side : side + 2], 5)], 1, KNOWN["koch"]),
+}
+
+
+@pytest.mark.parametrize("size", [243, 500])
+@pytest.mark.parametrize("shape", STROKES)
+def test_the_pen_and_closing_a_curve_do_not_count(shape, size):
+    points, pen, known = STROKES[shape]
+    assert quick.measure(stroke(points, size, pen))["fractal_dimension"] == pytest.approx(known, abs=0.05)
+
+
+def test_a_shallow_sierpinski_triangle_is_not_taken_for_a_thick_line():
+    page = Image.new("RGB", (500, 500), "white")
+    sierpinski(ImageDraw.Draw(page), np.array([(20, 470), (480, 470), (250, 72.0)]), 5)
+    assert quick.measure(page)["fractal_dimension"] == pytest.approx(KNOWN["sierpinski"], abs=0.05)
+
+
+def test_a_filled_panorama_is_not_a_line():
+    assert quick.measure(Image.new("RGB", (3000, 100)))["fractal_dimension"] == pytest.approx(2)

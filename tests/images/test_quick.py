@@ -1,5 +1,7 @@
 import csv
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,7 +10,8 @@ from PIL import Image, ImageOps
 from parti.errors import PartiError
 from parti.formats.pictures import on_white, read_picture
 from parti.images import quick
-from parti.images.preparation import LINEAR, Options, find_subject
+from parti.images.preparation import LINEAR, Options
+from parti.images.subject import find_subject
 
 SAME_DEFINITION = {
     "contrast": "rms_contrast",
@@ -133,3 +136,13 @@ def test_normalising_exposure_undoes_two_stops(facade):
     assert quick.measure(darker)["brightness"] < 0.6 * quick.measure(facade(9))["brightness"]
     for name in ("brightness", "contrast", "edge_density"):
         assert first[name] == pytest.approx(second[name], rel=0.02)
+
+
+def test_naming_the_measures_loads_no_heavy_library():
+    script = "import sys, parti.images.quick; sys.exit(bool({'cv2', 'numba', 'torch'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_the_longest_strip_is_still_measurable_once_reduced(tmp_path, facade):
+    facade(9, size=(3000, 30)).save(tmp_path / "strip.png")
+    assert quick.measure(read_picture(tmp_path / "strip.png", quick.WORKING_SIZE))["contrast"] > 0

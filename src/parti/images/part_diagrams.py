@@ -65,7 +65,7 @@ def graph(picture: Image.Image, parts: Parts, finder: str) -> bytes:
     """A dot at the centre of each part, and a line for each connection."""
     box = fitted(picture.size)
     caption = (
-        f"A dot for each {finder.upper()} part, sized by its area. A line joins two of like size that touch."
+        f"A dot for each {finder.upper()} part, sized by its area. A line joins two that neighbour or touch."
     )
     sheet = Sheet("Connectivity", caption, box[3], _figures(parts, finder))
     sheet.paste(box, faded(picture, 0.3))

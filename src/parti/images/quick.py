@@ -2,16 +2,15 @@
 
 import io
 
-import cv2
 import numpy as np
 from PIL import Image
 
-from parti.images import composition, fractal, mser, preparation, texture
-from parti.images.parts import describe_part_measures, part_measures
+from parti.images import preparation
+from parti.images.part_names import describe_part_measures
 from parti.images.preparation import AS_IT_IS, Options, at_size, prepare, require_measurable
 from parti.study.generator import Measure
 
-VERSION = 3
+VERSION = 4
 """Raised whenever a definition changes, so that stored values are computed again."""
 
 WORKING_SIZE = preparation.WORKING_SIZE
@@ -37,6 +36,11 @@ MEASURES: tuple[Measure, ...] = (
 
 def measure(picture: Image.Image, options: Options = AS_IT_IS) -> dict[str, float]:
     """The values of `MEASURES` for an RGB or RGBA picture of any size."""
+    import cv2
+
+    from parti.images import composition, fractal, mser, texture
+    from parti.images.parts import part_measures
+
     require_measurable(picture)
     if max(picture.size) > WORKING_SIZE:
         picture = at_size(picture, WORKING_SIZE)
