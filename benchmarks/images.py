@@ -1,4 +1,4 @@
-"""Pictures a second of `parti images measure` and `score`, against the stock SAM and ZoeDepth pipeline."""
+"""Pictures a second of `parti images measure` and `score`. `benchmarks.phr2` adds the stock pipeline."""
 
 import os
 import subprocess
@@ -9,33 +9,37 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks import phr2_stock
 from benchmarks.common import DATA, best_time, show
 from parti.formats.pictures import read_picture
 from parti.images import quick
 
-RATED = DATA / "rated"
+FOLDERS = [DATA / "rated" / name / "images" for name in ("oasis-beauty", "chicago-streets")]
 TOOLBOX_SECONDS = 16  # recorded elsewhere: the Aesthetics Toolbox is not an installable package
+HEADINGS = ["", "Pictures", "Seconds", "Pictures a second"]
 
 
-def command_seconds(command, paths, cache):
+def photographs(folders=FOLDERS):
+    return [path for folder in folders for path in sorted(folder.iterdir())]
+
+
+def timed(command, label, paths, count, cache):
+    """A row of `HEADINGS` for the whole command, with its start-up."""
     line = [sys.executable, "-c", "from parti.cli import main; main()", "images", command, *paths, "--json"]
     environment = os.environ | {"PARTI_CACHE": str(cache)}
-    return best_time(lambda: subprocess.run(line, env=environment, check=True, capture_output=True), 1)
+    seconds = best_time(lambda: subprocess.run(line, env=environment, check=True, capture_output=True), 1)
+    return [f"images {command}", label.format(count), seconds, count / seconds]
 
 
-def main(scratch):
-    photographs = [
-        path
-        for name in ("oasis-beauty", "chicago-streets")
-        for path in sorted(RATED.glob(f"{name}/images/*"))
-    ]
-    (scratch / "large").mkdir()
-    for path in photographs[:40]:
-        large = read_picture(path).resize((3840, 2160), Image.Resampling.BILINEAR)
-        large.save(scratch / "large" / path.name, quality=92)
+def score_against(stock_seconds):
+    """Time `parti images score` beside a stock pipeline that has just taken this long for one picture."""
+    with tempfile.TemporaryDirectory() as cache:
+        ours = timed("score", "{:,}, with start-up", FOLDERS, len(photographs()), cache)
+    rows = [["stock SAM and ZoeDepth", "1, models loaded", stock_seconds, 1 / stock_seconds], ours]
+    show("Scoring", [*HEADINGS, "Times stock"], [[*row, f"{stock_seconds * row[3]:,.0f}"] for row in rows])
 
-    pictures = [read_picture(path, quick.WORKING_SIZE) for path in photographs[:40]]
+
+def in_python():
+    pictures = [read_picture(path, quick.WORKING_SIZE) for path in photographs()[:40]]
     quick.measure(pictures[0])
     start = time.process_time()
     for picture in pictures:
@@ -47,23 +51,25 @@ def main(scratch):
         [[1000 * each, round(TOOLBOX_SECONDS / each)]],
     )
 
-    phr2_stock.models()
-    stock = best_time(lambda: phr2_stock.stock_measures(pictures[0]), 1)
-    rows = [["stock SAM and ZoeDepth", "1, models loaded", stock, 1 / stock, 1]]
-    folders = [RATED / "oasis-beauty" / "images", RATED / "chicago-streets" / "images"]
-    for command, label, paths, count in (
-        ("score", "1", photographs[-1:], 1),
-        ("score", f"{len(photographs):,}", folders, len(photographs)),
-        ("score", "the same again, cached", folders, len(photographs)),
-        ("score", "40 JPEGs of 3840 × 2160", [scratch / "large"], 40),
-        ("measure", "1", photographs[-1:], 1),
-        ("measure", "294", folders[:1], 294),
-    ):
-        seconds = command_seconds(command, paths, scratch / "cache")
-        rows.append([f"images {command}", label, seconds, count / seconds, f"{stock * count / seconds:,.0f}"])
-    show("Commands, with start-up", ["", "Pictures", "Seconds", "Pictures a second", "Times stock"], rows)
+
+def commands(scratch):
+    some, single = photographs(FOLDERS[:1]), photographs()[-1:]
+    (scratch / "large").mkdir()
+    for path in some[:40]:
+        large = read_picture(path).resize((3840, 2160), Image.Resampling.BILINEAR)
+        large.save(scratch / "large" / path.name, quality=92)
+    runs = (
+        ("score", "{}", single, 1),
+        ("score", "{}", FOLDERS[:1], len(some)),
+        ("score", "the same again, cached", FOLDERS[:1], len(some)),
+        ("score", "{} JPEGs of 3840 × 2160", [scratch / "large"], 40),
+        ("measure", "{}", single, 1),
+        ("measure", "{}", FOLDERS[:1], len(some)),
+    )
+    show("Commands, with start-up", HEADINGS, [timed(*run, scratch / "cache") for run in runs])
 
 
 if __name__ == "__main__":
+    in_python()
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+        commands(Path(folder))

@@ -1,8 +1,10 @@
 """How well the shipped recipe, hand-made measures and the paper's networks predict unseen ratings."""
 
+import inspect
 import json
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from unittest.mock import patch
 
@@ -11,11 +13,12 @@ import torch
 from PIL import Image
 from scipy.stats import spearmanr
 
+from benchmarks import images_fit
 from benchmarks.common import CACHE, DATA, show
 from benchmarks.images_data import load
 from benchmarks.images_fit import SETS_OF, fit, fit_one
 from parti.formats.pictures import on_white, read_picture
-from parti.images import backbone, embedding, networks, phr2, quick, score
+from parti.images import backbone, embedding, networks, phr2, quick, ridge, score
 from parti.images.predictor import Inputs
 
 FOLDS = 5
@@ -42,7 +45,8 @@ def fold_numbers(rated, seed):
 
 def unseen_predictions(criterion, seed):
     """The whole recipe, with every choice made inside the training folds."""
-    file = CACHE / f"unseen-{embedding.VERSION}-{criterion}-{seed}.npz"
+    recipe = zlib.crc32("".join(map(inspect.getsource, (images_fit, ridge))).encode())
+    file = CACHE / f"unseen-{embedding.VERSION}-{recipe:x}-{criterion}-{seed}.npz"
     if not file.exists():
         folds = {name: fold_numbers(load(name), seed) for name in SETS_OF[criterion]}
         predicted = {name: np.zeros(len(numbers)) for name, numbers in folds.items()}

@@ -63,7 +63,6 @@ def test_ridge_learns_a_linear_rating():
 
 
 def test_ridge_gives_the_same_by_pictures_as_by_columns(monkeypatch):
-    monkeypatch.setattr(ridge, "GROUPS", {"a": slice(0, 10), "b": slice(10, 20), "c": slice(20, 30)})
     embeddings, causes = made_up_embeddings(50)
     by_pictures = ridge.fit("liking", embeddings[:, :30], causes[:, 0], ridge.Setting(ridge.MIXES[0], 0.3))
     monkeypatch.setattr(ridge, "WIDTH", 30)

@@ -1,8 +1,11 @@
 """A picture as a vector of DINOv2 features: what taste and the predictors learn from."""
 
+import atexit
+import gc
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,11 +44,9 @@ def embed(pictures: Sequence[Image.Image]) -> NDArray[np.float32]:
 @contextmanager
 def one_thread_each() -> Iterator[None]:
     """For calling `embed` from a thread on every core, which beats spreading each product over them."""
+    _load()
     import torch
 
-    from parti.images.backbone import backbone
-
-    backbone()
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -54,7 +55,23 @@ def one_thread_each() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@cache
+def _load() -> None:
+    """Collecting garbage among the objects that importing PyTorch makes would add a fifth to its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from parti.images.backbone import backbone
+
+        backbone()
+    finally:
+        if collecting:
+            gc.enable()
+    atexit.register(gc.freeze)  # and as much again on the way out
+
+
 def _embed_one(picture: Image.Image) -> NDArray[np.float32]:
+    _load()
     import torch
 
     from parti.images.backbone import PATCH, backbone

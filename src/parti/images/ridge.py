@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from parti.images.embedding import GROUPS, WIDTH
+from parti.images.embedding import WIDTH
 from parti.images.predictor import Floats, Inputs, Predictor, directions
 
 Mix = tuple[float, float, float]
 MIXES: tuple[Mix, ...] = ((0.8, 0.15, 0.05), (0.55, 0.3, 0.15), (0.18, 0.8, 0.02))
 """Shares of the embedding's groups to choose from: complexity is mostly texture, beauty mostly content."""
 
+# Weights of the summaries within each group. In early layers the patches' mean says most.
+_SUMMARIES = ((1, 2, 0.5) * 2, (1, 1, 1) * 2, (1, 1, 1))
 _PENALTIES = (0.08, 0.16, 0.3, 0.6, 1.2, 4.0, 20.0, 100.0)
 _TUNED_ON = 1500
 _CHUNK = 4096
@@ -75,11 +77,15 @@ def _sample(count: int) -> NDArray[np.int64]:
 
 
 def _scales(embeddings: Floats, mix: Mix) -> NDArray[np.float32]:
-    """Factors that give each group its share of a total variance of 1, evenly over its columns."""
-    scales = 1 / (embeddings.std(axis=0) + 1e-3)
-    for columns, share in zip(GROUPS.values(), mix, strict=True):
-        scales[columns] *= np.sqrt(share / (columns.stop - columns.start))
-    return np.asarray(scales, np.float32)
+    """Factors that give each group its share of a total variance of 1.
+
+    The channels of one summary share a factor: those that vary little would otherwise only add noise.
+    """
+    shares = np.concatenate(
+        [share * np.array(each) / sum(each) for share, each in zip(mix, _SUMMARIES, strict=True)]
+    )
+    variances = (embeddings.var(axis=0) + 1e-6).reshape(len(shares), -1)
+    return np.repeat(np.sqrt(shares / variances.sum(axis=1)), variances.shape[1]).astype(np.float32)
 
 
 def _solve(products: Floats, targets: Floats, penalty: float, kept: float) -> Floats:
