@@ -7,7 +7,7 @@ from PIL import Image
 
 from parti.errors import PartiError
 from parti.images import diagrams
-from parti.workflows.images_analysis import ANALYSES, analysis_picture
+from parti.workflows.images_analysis import ANALYSES, analysis_picture, write_analyses
 
 QUICK_KINDS = [analysis.kind for analysis in ANALYSES if not analysis.slow]
 
@@ -46,3 +46,14 @@ def test_depth_bands_are_warm_when_near_and_cool_when_far():
 def test_an_unknown_kind_lists_the_known_ones(tmp_path):
     with pytest.raises(PartiError, match="box-count"):
         analysis_picture(tmp_path / "any.png", "x-ray")
+
+
+def test_a_renderers_own_passes_are_explained_and_never_overwritten(tmp_path, facade):
+    for name in ("view.png", "view.subject.png"):
+        facade(5).save(tmp_path / name)
+    own = (tmp_path / "view.subject.png").read_bytes()
+    for _ in range(2):
+        written, problems = write_analyses([tmp_path], tmp_path, ["subject"])
+        assert [path.name for path in written] == ["view.subject.subject.png"]
+        assert "view.subject.png is not Parti's" in str(problems[0])
+    assert (tmp_path / "view.subject.png").read_bytes() == own

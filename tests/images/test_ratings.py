@@ -81,3 +81,24 @@ def test_ava(tmp_path):
     ava.write_text("1 11 1 0\n")
     with pytest.raises(PartiError, match="line 1"):
         read()
+
+
+def test_a_criterion_that_is_a_column_is_read_from_it(read):
+    found, rated = read("image,mean,Complexity\n7,1,4\n", criterion="complexity")
+    assert (found, rated.criterion) == ({"north/007.png": 4}, "complexity")
+
+
+def test_a_lost_picture_does_not_rate_its_namesake(read):
+    found, rated = read("image,mean\nnorth/007.png,1\nsouth/007.png,9\n")
+    assert found == {"north/007.png": 1}
+    assert "no picture 'south/007.png'" in str(rated.problems[0])
+
+
+def test_paths_may_lead_out_of_the_tables_folder(read, tmp_path):
+    table = tmp_path / "tables" / "ratings.csv"
+    table.parent.mkdir()
+    table.write_text(
+        f"path,rating\n..\\north\\view.png,1\n{tmp_path / 'south' / 'view.png'},2\n", encoding="utf-8"
+    )
+    rated = read_ratings(table, table.parent, None, None)
+    assert {path.parent.name: value for path, value in rated.ratings.items()} == {"north": 1, "south": 2}

@@ -1,6 +1,8 @@
 """The page that every picture of an analysis is laid out on. Positions are pixels from the top left."""
 
+import io
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
-
-from parti.formats.pictures import encode
+from PIL.PngImagePlugin import PngInfo
 
 PAPER, INK, SOFT, LINE, ACCENT, BLUE = "#f7f5f0", "#1d1d1b", "#6b6860", "#dfdbd1", "#b8452b", "#2f5d7c"
 WIDTH, MARGIN, TOP = 1600, 80, 190
@@ -17,6 +18,7 @@ INNER = WIDTH - 2 * MARGIN
 Box = tuple[float, float, float, float]  # left, top, width, height
 _FOOT = 190
 _DPI = 72  # so that a point is a pixel
+_SIGNATURE = "Software", "Parti analysis"
 _SERIF = "STIXGeneral"  # ships with Matplotlib, so sheets look the same everywhere
 
 
@@ -69,13 +71,25 @@ class Sheet:
         """The finished sheet."""
         self._canvas.draw()  # type: ignore[no-untyped-call]
         pixels = np.asarray(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
-        return encode(Image.fromarray(pixels[..., :3]), "png")
+        file, signature = io.BytesIO(), PngInfo()
+        signature.add_text(*_SIGNATURE)
+        Image.fromarray(pixels[..., :3]).save(file, "png", compress_level=3, pnginfo=signature)
+        return file.getvalue()
 
     def _axes(self, box: Box) -> Axes:
         left, top, width, height = box
         return self._figure.add_axes(
             (left / WIDTH, 1 - (top + height) / self.height, width / WIDTH, height / self.height)
         )
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a file is one that `Sheet.png` made."""
+    try:
+        with path.open("rb") as file:
+            return "\0".join(_SIGNATURE).encode() in file.read(128)
+    except OSError:
+        return False
 
 
 def fitted(size: tuple[int, int], width: float = INNER, height: float = 1080) -> Box:

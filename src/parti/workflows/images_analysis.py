@@ -49,13 +49,11 @@ def write_analyses(
 ) -> tuple[list[Path], list[PartiError]]:
     """Write `NAME.KIND.png` for each picture and kind. Returns the files and the problems."""
     from parti.formats.atomic import write_atomically
+    from parti.images.sheet import is_sheet
     from parti.workflows.images_batch import find_pictures
 
     files, problems = find_pictures(paths)
-    ours = tuple(f".{analysis.kind}.png" for analysis in ANALYSES)
-    files = [
-        path for path in files if not path.name.endswith(ours)
-    ]  # or a second run would explain the first
+    files = [path for path in files if not is_sheet(path)]  # or a second run would explain the first
     written = []
     taken: Counter[str] = Counter()
     for path in track(files, "Drawing", len(files)):
@@ -66,12 +64,18 @@ def write_analyses(
         taken[name.casefold()] += 1
         try:
             for kind, png in zip(kinds, _draw(path, kinds, subject_only, normalise_exposure), strict=True):
-                written.append(folder / f"{name}.{kind}.png")
-                write_atomically(written[-1], png)
+                target = folder / f"{name}.{kind}.png"
+                if target.exists() and not is_sheet(target):  # renderers name their depth pass like this
+                    problems.append(
+                        PartiError(f"{target} is not Parti's, so it is kept. Write to another folder.")
+                    )
+                else:
+                    write_atomically(target, png)
+                    written.append(target)
         except ModelUnavailableError:
             raise
         except PartiError as error:
-            problems.append(error)
+            problems.append(PartiError(f"{path}: {str(error).removeprefix(f'{path.name}: ')}"))
     return written, problems
 
 

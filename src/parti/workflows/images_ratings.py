@@ -37,6 +37,8 @@ def read_ratings(path: Path, folder: Path, column: str | None, criterion: str | 
     """A table with a column of picture names and one of ratings. Several rows for a picture are averaged."""
     table = read_table(path, expect=(*_PICTURE_HEADINGS, *_RATING_HEADINGS))
     names = table.text(_first_column(table, _PICTURE_HEADINGS, "the picture's name ('name' or 'image')"))
+    if column is None and criterion and not table.find("criterion") and table.find(re.escape(criterion)):
+        column = criterion  # or another column's ratings would pass under its name
     if column is None:
         ratings = table.numbers(
             _first_column(table, _RATING_HEADINGS, "the rating ('rating', or see --column)")
@@ -46,7 +48,7 @@ def read_ratings(path: Path, folder: Path, column: str | None, criterion: str | 
     criteria = [name.casefold() or LIKING for name in table.optional("criterion")]
     chosen = _choose(table, criteria, criterion)
     rated = Rated(criterion or (column if column and not table.find("criterion") else chosen))
-    pictures = _Pictures(folder)
+    pictures = _Pictures(folder, names)
     votes: dict[Path, list[float]] = defaultdict(list)
     unknown = set()
     for line, name, rating, asked in zip(table.lines, names, ratings, criteria, strict=True):
@@ -92,12 +94,16 @@ def read_ava(path: Path, folder: Path, tags: Sequence[str], lists: Sequence[Path
 class _Pictures:
     """Finds a picture under a folder by the end of its path, in any letter case, with or without a suffix."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, names: Sequence[str]) -> None:
         self._folder = folder
+        self._homes: dict[str, set[str]] = defaultdict(set)  # the folders that the table gives each stem
+        for given in map(PureWindowsPath, set(names)):
+            if given.parent.name:
+                self._homes[_loose(_stem(given))].add(_loose(given.parent.name))
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         self._known: dict[str, Path] = {}
         files, problems = find_pictures(folder)
-        if not files:
+        if not files and not any(map(self._as_written, names)):
             raise PartiError(f"{problems[0]} Say where they are with --pictures.")
         for path in files:
             self._by_stem[_loose(path.stem)].append(path)
@@ -107,17 +113,25 @@ class _Pictures:
             self._known[name] = self._find(name)
         return self._known[name]
 
-    def _find(self, name: str) -> Path:
-        given = PureWindowsPath(name)
-        suffixed = given.suffix.lower() in PICTURE_SUFFIXES
-        stem = given.stem if suffixed else given.name
-        found = self._by_stem.get(_loose(stem), [])
+    def _as_written(self, name: str) -> Path | None:
+        """The file that a whole path names, which may lie outside the folder."""
+        path = self._folder / name.replace("\\", "/")
+        local = not PureWindowsPath(name).drive.startswith("\\")  # a table must not make us call a server
+        return path if local and path.suffix.lower() in PICTURE_SUFFIXES and path.is_file() else None
 
-        def likeness(path: Path) -> tuple[int, bool, bool, bool]:
+    def _find(self, name: str) -> Path:
+        if path := self._as_written(name):
+            return path
+        given = PureWindowsPath(name)
+        stem, home = _stem(given), _loose(given.parent.name)
+        found = self._by_stem.get(_loose(stem), [])
+        if home and len(self._homes[_loose(stem)]) > 1:  # a lost south/view.png is not north/view.png
+            found = [path for path in found if _loose(path.parent.name) == home]
+
+        def likeness(path: Path) -> tuple[int, bool, bool]:
             pairs = zip(reversed(path.parent.parts), reversed(given.parent.parts), strict=False)
             folders = sum(_loose(ours) == _loose(theirs) for ours, theirs in pairs)
-            exact = suffixed and path == self._folder.joinpath(*given.parts)
-            return folders, exact, path.stem == stem, path.suffix.lower() == given.suffix.lower()
+            return folders, path.stem == stem, path.suffix.lower() == given.suffix.lower()
 
         if not found:
             raise PartiError(f"there is no picture '{name}' in {self._folder}.")
@@ -126,6 +140,10 @@ class _Pictures:
         if len(found) > 1:
             raise PartiError(f"'{name}' could be {found[0]} or {found[1]}. Give its folder and suffix too.")
         return found[0]
+
+
+def _stem(given: PureWindowsPath) -> str:
+    return given.stem if given.suffix.lower() in PICTURE_SUFFIXES else given.name
 
 
 def _loose(name: str) -> str:
