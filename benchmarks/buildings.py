@@ -52,18 +52,17 @@ def disagreement(vertices, faces, pitch):
     return len(theirs), len(differing), sum(not changes[cell] for cell in differing)
 
 
-def tessellate(path, threads, *, world):
+def tessellate(path, threads):
     settings = ifcopenshell.geom.settings()
-    settings.set("use-world-coords", world)
+    settings.set("use-world-coords", True)
     skipped = ["IfcSpace", "IfcOpeningElement", "IfcSite"]
     model = ifcopenshell.open(path)  # the iterator does not keep it alive
     iterator = ifcopenshell.geom.iterator(settings, model, threads, exclude=skipped)
     pieces = []
     for shape in iterator:
-        placement = np.reshape(shape.transformation.matrix, (4, 4)).T
         vertices = np.frombuffer(shape.geometry.verts_buffer).reshape(-1, 3)
         faces = np.frombuffer(shape.geometry.faces_buffer, np.int32).reshape(-1, 3)
-        pieces.append((vertices if world else vertices @ placement[:3, :3].T + placement[:3, 3], faces))
+        pieces.append((vertices, faces))
     return merged(pieces)
 
 
@@ -88,10 +87,11 @@ def voxelizer():
 
 def from_ifc():
     rows = []
-    for name in ("fzk_haus.ifc", "duplex.ifc", "office_a.ifc"):
+    tessellate(FOLDER / "pcert_house_ifc4x3.ifc", 1)  # start-up is timed on neither side
+    for name in ("pilot_1.ifc", "kit_edc.ifczip", "fzk_haus.ifc", "duplex.ifc", "office_a.ifc"):
         path = FOLDER / name
         ours = best_time(lambda path=path: load_volume(path))
-        theirs = best_time(lambda path=path: open3d_grid(open3d_mesh(*tessellate(path, 1, world=True))), 1)
+        theirs = best_time(lambda path=path: open3d_grid(open3d_mesh(*tessellate(path, 1))), 1)
         rows.append([name, theirs, ours, theirs / ours])
     show("IFC file to voxels, in Python", ["file", "IfcOpenShell and Open3D (s)", "Parti (s)", "ratio"], rows)
 
@@ -103,7 +103,7 @@ def whole_command():
         command = [*start, "buildings", "voxelize", path, "-o", Path(folder) / "hub.npz"]
         ours = best_time(lambda: subprocess.run(command, check=True, capture_output=True), 2)
     began = time.perf_counter()
-    tessellate(path, 2, world=True)
+    tessellate(path, 2)
     theirs = time.perf_counter() - began
     headings = [
         "file",

@@ -117,16 +117,16 @@ def round_trip_table(scenes):
         row = [path.name, 100 * (volume.labels[tuple(cells.T)] > 0).mean()]
         for smooth in (False, True):
             model = to_scene(volume, smooth=smooth).meshes
-            away = distances(np.vstack([samples(model), model[0].vertices]), kept) / volume.pitch
-            row += [away[:20_000].mean(), away.max()]
+            vertices, faces = model[0].vertices, model[0].faces
+            points = np.vstack([samples(model), vertices, vertices[faces].mean(axis=1)])
+            away = distances(points, kept) / volume.pitch
+            row += [away[:20_000].mean(), away.max(), 100 * (away > 1).mean()]
         rows.append(row)
     headings = [
         "file",
         "original surface in material (%)",
-        "crisp, mean",
-        "largest",
-        "smooth, mean",
-        "largest",
+        *("crisp, mean", "largest", "over 1 (%)"),
+        *("smooth, mean", "largest", "over 1 (%)"),
     ]
     show("Distance of the model from the original surface, in voxels", headings, rows)
 

@@ -1,7 +1,6 @@
-"""Reading 3D files: IFC against IfcOpenShell, meshes against trimesh and Open3D, and memory on huge files.
+"""Reading 3D files: meshes against trimesh and Open3D, and memory. IFC is timed in `benchmarks.buildings`.
 
 python -m benchmarks.reading            speed on a spread of files
-python -m benchmarks.reading all        the IFC table for every file (several minutes)
 python -m benchmarks.reading memory     50 million points and 10 million triangles (writes 3 GB, once)
 python -m benchmarks.reading inference  how often unit and up axis are inferred rightly
 """
@@ -13,7 +12,6 @@ import time
 import numpy as np
 
 from benchmarks.common import CACHE, DATA, best_time, show
-from parti.geometry.align import to_main_axes
 from parti.geometry.infer import UPRIGHT
 from parti.geometry.read import UNITS, read_scene
 from parti.geometry.readers.drawing import Drawing
@@ -22,14 +20,6 @@ from parti.geometry.settle import settle
 from parti.geometry.transform import bounds, transformed
 
 BUILDINGS = DATA / "buildings"
-SPREAD = [
-    "pilot_1.ifc",
-    "kit_edc.ifczip",
-    "renga_house.ifc",
-    "fzk_haus.ifc",
-    "office_a.ifc",
-    "digital_hub.ifczip",
-]
 PEAK = """
 import sys, time
 from parti.geometry.align import to_main_axes
@@ -38,26 +28,6 @@ start = time.perf_counter()
 scene = to_main_axes(read_scene(sys.argv[1]))
 print(time.perf_counter() - start)
 """
-
-
-def ifcopenshell_default(path):
-    import ifcopenshell.geom
-
-    model, settings = ifcopenshell.open(str(path)), ifcopenshell.geom.settings()
-    settings.set("use-world-coords", True)
-    return [
-        (s.geometry.verts_buffer, s.geometry.faces_buffer) for s in ifcopenshell.geom.iterate(settings, model)
-    ]
-
-
-def ifc_speed(names):
-    ifcopenshell_default(BUILDINGS / "pcert_house_ifc4x3.ifc")  # imports are timed on neither side
-    rows = []
-    for path in (BUILDINGS / name for name in names):
-        ours = best_time(lambda path=path: to_main_axes(read_scene(path)))
-        theirs = best_time(lambda path=path: ifcopenshell_default(path), 1)
-        rows.append([path.name, theirs, ours, theirs / ours])
-    show("IFC file to triangles, seconds", ["File", "IfcOpenShell", "Parti", "Ratio"], rows)
 
 
 def landscape(side):
@@ -187,13 +157,10 @@ def inference():
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["all"]:
-            ifc_speed(path.name for path in sorted(BUILDINGS.glob("*.ifc*")) if "ifc2x." not in path.name)
         case ["memory"]:
             scans = [scan_file(suffix) for suffix in (".laz", ".e57", ".ply", ".xyz")]
             memory(scans + [mesh_file(2238, suffix) for suffix in (".obj", ".glb", ".stl", ".ply")])
         case ["inference"]:
             inference()
         case _:
-            ifc_speed(SPREAD)
             mesh_speed()

@@ -3,10 +3,13 @@ import shutil
 
 import numpy as np
 import pytest
+import trimesh
+from numba import njit
 from PIL import Image
 
 from parti.buildings.example import box, example_house
 from parti.buildings.storage import read_volume
+from parti.compute import kernels
 from parti.geometry.scene import Scene
 from parti.geometry.write import write_scene
 from parti.workflows.buildings import MEASURES, building_design
@@ -120,3 +123,24 @@ def test_a_building_is_a_design_and_a_table_is_not(parti, model, tmp_path):
     assert (again.files[".npz"], again.measures) == (made.files[".npz"], made.measures)
     assert again.files[".glb"].startswith(b"glTF")
     assert building_design(model, Scene([box((0, 0, 0), (2, 1, 0.75))])) is None
+
+
+def test_surroundings_are_kept_when_asked_for(parti, tmp_path):
+    house = example_house().meshes
+    parts = [trimesh.Trimesh(m.vertices, m.faces) for m in [*house, box((-20, -20, -0.6), (30, 30, -0.3))]]
+    trimesh.Scene(parts).export(tmp_path / "site.obj")
+    for options, width in (([], 15), (["--keep-surroundings", "--no-turn"], 50)):
+        parti("buildings", "voxelize", tmp_path / "site.obj", *options, "-o", tmp_path / "v.npz")
+        assert len(read_volume(tmp_path / "v.npz").labels) * 0.15 == pytest.approx(width, abs=0.3)
+
+
+def test_compiling_is_announced_once(caplog, monkeypatch):
+    def double(number):
+        return 2 * number
+
+    double.__module__ = "parti.compute.kernels"
+    compiled = njit(double)
+    monkeypatch.setattr(kernels.ANNOUNCER, "said", False)
+    with caplog.at_level("INFO", "parti"):
+        assert (compiled(1), compiled(1.5)) == (2, 3)
+    assert caplog.text.count("Compiling for this computer") == 1

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from parti.buildings import example
+from parti.buildings.floors import find_floors
 from parti.buildings.measure_list import MEASURES
 from parti.buildings.measures import measure_space
-from parti.buildings.volume import FLOOR, OTHER, WALL, Volume
+from parti.buildings.volume import CIRCULATION, FLOOR, OTHER, WALL, Volume
 from parti.buildings.voxelize import voxelize
 from parti.geometry.scene import Scene
 from parti.workflows.buildings import load_volume
@@ -68,3 +69,12 @@ def test_real_buildings_match_their_own_spaces(data, name, storeys, rooms, area)
     found = measure_space(load_volume(data / "buildings" / name))
     assert (found["storeys"], found["rooms"]) == (storeys, rooms)
     assert found["floor_area"] == pytest.approx(area, rel=0.06)
+
+
+@pytest.mark.parametrize(("label", "reachable"), [(CIRCULATION, True), (OTHER, False)])
+def test_a_stair_may_start_with_a_high_step_and_a_crate_may_not(house, label, reachable):
+    labels = house.labels.copy()
+    floor = find_floors(house).levels[0]
+    foot = (labels[:, :, floor : floor + 3] == CIRCULATION).any(axis=2)
+    labels[foot, floor : floor + 3] = label
+    assert (measure_space(replace(house, labels=labels))["reachable_floor"] > 0.9) == reachable

@@ -161,3 +161,11 @@ def test_dithering_mixes_labels_only_near_a_junction():
     share = (mixed == FLOOR).mean(axis=(1, 2))
     assert share[[0, 17, 19, 20, 22, 39]] == pytest.approx([0, 0.11, 0.4, 0.6, 0.89, 1], abs=0.05)
     assert np.array_equal(mixed, dithered(Volume(labels, 0.1), 0.2, 0).labels)
+
+
+def test_a_smooth_model_keeps_a_rooms_corners_within_one_voxel():
+    # The worst case: each wall's face lies at the far side of the voxels that it touches.
+    labels = np.pad(np.zeros((8, 8, 8), np.uint8), 3, constant_values=WALL)
+    mesh = to_scene(Volume(labels, 1.0, conservative=True), smooth=True).meshes[0]
+    centres = mesh.vertices[mesh.faces].mean(axis=1)
+    assert (5 - np.abs(centres - 7).max(axis=1)).max() < 1

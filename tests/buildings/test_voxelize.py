@@ -10,6 +10,7 @@ from parti.buildings.names import OPEN, UNSURE, label_of_names
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL
 from parti.buildings.voxelize import voxelize
 from parti.errors import PartiError
+from parti.geometry.samples import sample
 from parti.geometry.scene import Bars, Cloud, Mesh, Scene
 
 
@@ -153,3 +154,24 @@ def test_lines_and_broken_coordinates_are_refused():
         voxelize(Scene(bars=[Bars(np.eye(3), np.array([[0, 1]], np.int32))]))
     with pytest.raises(PartiError, match="not numbers"):
         voxelize(Scene([box((0, 0, 0), (1, np.nan, 1))]))
+
+
+def test_a_flat_drawing_and_a_pitch_in_millimetres_are_refused():
+    with pytest.raises(PartiError, match="flat drawing"):
+        voxelize(Scene([box((0, 0, 0), (10, 8, 0))]))
+    with pytest.raises(PartiError, match="150 m is more than its whole size"):
+        voxelize(example_house(), 150)
+
+
+def test_a_sparse_scan_keeps_its_floors():
+    points, notes = sample(example_house(), 6000).points.astype(np.float32), []
+    found = measure_space(voxelize(Scene(clouds=[Cloud(points)]), notes=notes))
+    assert found["storeys"] == 2
+    assert found["floor_area"] == pytest.approx(240, rel=0.25)
+    assert "m apart" in notes[0]
+
+
+def test_points_too_few_for_any_surface_are_not_lost():
+    points, notes = sample(example_house(), 200).points.astype(np.float32), []
+    assert np.count_nonzero(voxelize(Scene(clouds=[Cloud(points)]), notes=notes).labels) >= 195
+    assert "kept as they are" in notes[-1]

@@ -125,7 +125,8 @@ EMBEDDED = "data:application/octet-stream;base64," + base64.b64encode(STRIP).dec
 
 
 def test_gltf_nodes_place_their_meshes_and_y_is_up(read):
-    scene = read("a.gltf", json.dumps(gltf(EMBEDDED)), unit=None, up=None)
+    blender = {"version": "2.0", "generator": "Khronos glTF Blender I/O"}
+    scene = read("a.gltf", json.dumps(gltf(EMBEDDED, asset=blender)), unit=None, up=None)
     assert bounds(scene) == pytest.approx(np.array([[10, 0, 0], [10, 6, 4]]))
     assert (scene.meshes[0].name, scene.meshes[0].layer, scene.notes) == ("North", "Walls", [])
 

@@ -156,3 +156,46 @@ def test_a_flat_drawing_is_refused_unless_asked_for():
     with pytest.raises(PartiError, match="no solids"):
         settled(bars=plan)
     assert settled(bars=plan, keep=True).bars == plan
+
+
+@pytest.mark.parametrize("up", "yz")
+def test_a_glb_from_a_script_may_have_either_axis_up(data, tmp_path, up):
+    whole = merged(read_scene(data / "buildings" / "example_hom.ifc").meshes)
+    trimesh.Trimesh(whole.vertices @ UPRIGHT[up], whole.faces, process=False).export(tmp_path / "a.glb")
+    found = read_scene(tmp_path / "a.glb")
+    assert size(found) == pytest.approx([8.6, 11.4, 10.6], abs=0.1)
+    assert f"Assumed that {up} is up." in found.notes
+
+
+def test_a_flat_surface_lies_down():
+    plan = Mesh(np.array([[0, 0, 0], [10, 0, 0], [10, 8, 0.0]]), np.array([[0, 1, 2]], np.int32))
+    assert size(settle(Drawing(Scene([plan]), lean=4.0), "m", None, False)).tolist() == [10, 8, 0]
+
+
+def test_a_wide_site_does_not_decide_the_unit(data):
+    scene = read_scene(data / "buildings" / "duplex.ifc")
+    (x, y, _), z = bounds(scene).mean(axis=0), bounds(scene)[0, 2]
+    site = block((x - 40, y - 40, z - 0.3), (x + 40, y + 40, z))
+    found = settle(Drawing(Scene([merged([*scene.meshes, site])])), None, None, False)
+    assert size(found) == pytest.approx(size(scene), abs=0.35)
+
+
+def test_a_slab_merged_with_the_ground_keeps_its_underside():
+    corners = np.array([[-40, -40, -0.2], [40, -40, -0.2], [40, 40, -0.2], [-40, 40, -0.2]])
+    ground = Mesh(corners, np.array([[0, 1, 2], [0, 2, 3]], np.int32))
+    (found,) = settled([merged([*house(), ground])]).meshes
+    assert len(found.faces) == len(merged(house()).faces)
+
+
+def test_the_ground_is_no_floor_under_piles():
+    piles = [block((x, y, -4), (x + 0.3, y + 0.3, 0)) for x in (0, 11.7) for y in (0, 7.7)]
+    found = settled([*house(), *piles, block((-40, -40, -4.3), (40, 40, -4))])
+    assert len(found.meshes) == len(house()) + len(piles)
+
+
+@pytest.mark.parametrize(("name", "unit"), [("kit_institute.ifczip", "m"), ("renga_house.ifc", "mm")])
+def test_a_scan_of_several_storeys_shows_its_unit_and_up_axis(data, name, unit):
+    points = sample(read_scene(data / "buildings" / name), 100_000).points
+    scan = Cloud((points / UNITS[unit]).astype(np.float32))
+    found = settle(Drawing(Scene(clouds=[scan])), None, None, True)
+    assert size(found) == pytest.approx(np.ptp(points, axis=0), abs=0.01)

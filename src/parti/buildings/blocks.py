@@ -7,9 +7,9 @@ cell 2i + 1 the joint after it.
 
 import numpy as np
 
-from parti.buildings.kernels import inner, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Labels
+from parti.compute.kernels import inner, kernel
 
 
 def block_surface(labels: Labels, core: float) -> tuple[Floats, Faces, Labels]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
+from parti.compute.kernels import inner, integer, kernel
 
 _WELD = 1e-5  # metres
 

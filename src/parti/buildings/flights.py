@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, Indices, Labels, Volume
+from parti.compute.kernels import inner, integer, kernel
 
 HIGHEST_STEP = 0.22  # metres, before rounding up to voxels
 LEAST_HEADROOM = 1.5  # what is left of 2 m over a stair once tread and soffit have each gained a voxel

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from parti.buildings.kernels import inner, integer, kernel
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Indices, Labels, Mask, Volume
+from parti.compute.kernels import inner, integer, kernel
 
 LOWEST_ROOM = 1.5  # metres of headroom somewhere in a room
 _LOWEST_EAVES = 0.45

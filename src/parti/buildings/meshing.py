@@ -13,6 +13,8 @@ from parti.geometry.scene import Mesh, Scene
 
 FULL_CORE = 0.49  # voxels from a centre to the surface
 CONSERVATIVE_CORE = 0.07  # then even opposite corners, (0.5 + 0.07)√3, are under a voxel apart
+_BULGE = 0.05  # voxels that smoothing may add to the core
+_SLIDE = 0.45  # voxels
 _BAND = 3  # voxels; distances beyond it cannot move the surface
 
 
@@ -74,10 +76,25 @@ def _smooth_surface(labels: Labels, core: float) -> tuple[Floats, Faces, Labels]
     np.minimum(field, -0.1, out=field, where=material)
     np.maximum(field, 0.6 - core, out=field, where=~material)
     vertices, faces, _, _ = marching_cubes(field, 0.0, method="lorensen")  # type: ignore[no-untyped-call]
-    low, high = (tuple(whole(vertices).astype(np.int32).T) for whole in (np.floor, np.ceil))
-    vertex_labels = np.maximum(padded[low], padded[high])  # a vertex lies between material and air
-    return (
-        vertices.astype(np.float64) - 1.5,
-        np.ascontiguousarray(faces, np.int32),
-        vertex_labels[faces[:, 0]],
-    )
+    # A vertex lies between the centre of a voxel of material and that of one of air.
+    low, high = (whole(vertices).astype(np.int32) for whole in (np.floor, np.ceil))
+    solid = np.where(material[tuple(low.T)][:, None], low, high)
+    outward = low + high - 2 * solid
+    away = np.minimum(np.abs(vertices - solid).max(axis=1, keepdims=True), core + _BULGE)
+    vertices = solid + away * outward + _into_corners(material, solid, outward) - 1.5
+    return vertices, np.ascontiguousarray(faces, np.int32), padded[tuple(solid[faces[:, 0]].T)]
+
+
+def _into_corners(material: Mask, solid: Faces, outward: Faces) -> Floats:
+    """Slide the vertices beside a room's square corners into them, since marching cubes cuts corners off."""
+    slides, cells = np.zeros(solid.shape), material.ravel()
+    strides = np.array([material.shape[1] * material.shape[2], material.shape[2], 1])
+    out = outward @ strides
+    air = solid @ strides + out
+    for axis, way in np.ndindex(3, 2):
+        side = strides[axis] * (2 * way - 1)
+        near = np.flatnonzero(cells[air + side] & (outward[:, axis] == 0))
+        here, up = air[near], out[near]
+        square = cells[here - up - side] & ~cells[here - side] & cells[here + up + side] & ~cells[here + up]
+        slides[near[square], axis] += (2 * way - 1) * _SLIDE
+    return slides

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parti.buildings.connect import connected_pieces
-from parti.buildings.kernels import inner, kernel
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
+from parti.compute.kernels import inner, kernel
 from parti.errors import PartiError
 from parti.geometry.scene import Mesh
 

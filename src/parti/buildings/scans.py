@@ -9,13 +9,14 @@ from parti.geometry.scene import Cloud
 
 _CHUNK = 1_000_000
 _WIDEST_GAP = 0.3  # metres between points on one surface; far narrower than a door
+_SPACINGS = 3.0  # between random points, holes are seldom wider than this many mean spacings
 _WIDEST_SHADOW = 1.2  # in a floor or ceiling, behind furniture or under the scanner
 _SMALLEST_THING = 0.2  # square metres
 _SMALLEST_SHARE = 0.04  # of the scan; smaller islands were glimpsed through a window or in a mirror
 
 
-def mark_scans(volume: Volume, clouds: list[Cloud]) -> None:
-    """Mark as unsure the voxels of every scanned surface."""
+def mark_scans(volume: Volume, clouds: list[Cloud]) -> list[str]:
+    """Mark as unsure the voxels of every scanned surface. Returns what the user should know."""
     seen = np.zeros(volume.labels.shape, np.bool_)
     for cloud in clouds:
         shift = np.array(cloud.offset) - volume.origin
@@ -24,10 +25,28 @@ def mark_scans(volume: Volume, clouds: list[Cloud]) -> None:
             seen.ravel()[np.ravel_multi_index(tuple(cells.T), seen.shape, mode="clip")] = True
     gap = round(_WIDEST_GAP / volume.pitch) + 1
     surfaces = _closed(seen, (gap, gap, 1)) | _closed(seen, (1, 1, gap))
+    spacing, said = _spacing(volume, seen, sum(len(cloud.points) for cloud in clouds)), []
+    if (wide := min(_SPACINGS * spacing, _WIDEST_SHADOW)) > _WIDEST_GAP + volume.pitch:
+        gap = volume.voxels(wide) + 1
+        for plane in ((gap, gap, 1), (gap, 1, gap), (1, gap, gap)):
+            surfaces |= _closed(seen, plane)
+        said.append(f"Its points are {spacing:.2f} m apart, so gaps up to {wide:.1f} m were closed.")
     surfaces = _without_specks(surfaces, _SMALLEST_THING / volume.pitch**2)
     _mend_shadows(volume, surfaces)
     surfaces = _without_specks(surfaces, _SMALLEST_SHARE * np.count_nonzero(surfaces))
+    if np.count_nonzero(seen & surfaces) < np.count_nonzero(seen) / 2:
+        surfaces |= seen
+        said.append("Most points form no surface, and were kept as they are. Try a larger pitch.")
     volume.labels[surfaces & (volume.labels == EMPTY)] = UNSURE
+    return said
+
+
+def _spacing(volume: Volume, seen: Mask, count: int) -> float:
+    """The mean distance between points, from the number of coarse cells that their surfaces cross."""
+    side = volume.voxels(_WIDEST_SHADOW)
+    for axis in range(3):
+        seen = np.logical_or.reduceat(seen, np.arange(0, seen.shape[axis], side), axis)
+    return float(side * volume.pitch * np.sqrt(np.count_nonzero(seen) / count))
 
 
 def mark_furniture(volume: Volume) -> None:

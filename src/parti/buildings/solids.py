@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
-from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.names import UNSURE
 from parti.buildings.parts import Parts
 from parti.buildings.surface import Faces
 from parti.buildings.volume import EMPTY, WALL, Floats, Indices, Labels, Mask, Volume
+from parti.compute.kernels import inner, integer, kernel, share_out
 
 THICKEST_SOLID = 2.0  # metres; a closed shape that is thicker in every direction is a room
 THICKEST_AMONG_ZONES = 0.6  # where rooms are drawn as boxes, a narrow box is a corridor

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.volume import Floats, Indices, Labels, check_pitch, check_size
+from parti.compute.kernels import inner, integer, kernel, share_out
 
 Faces = NDArray[np.int32]
 _BATCH = 256  # triangles that a thread takes in a row

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from parti.buildings.connect import root_of, unite
-from parti.buildings.kernels import integer, kernel
 from parti.buildings.parts import Parts, area_vector
 from parti.buildings.surface import Faces
 from parti.buildings.volume import Floats, Indices, Mask
+from parti.compute.kernels import integer, kernel
 
 RISERS = (0.09, 0.25)  # metres
 GOINGS = (0.1, 0.62)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from parti.buildings.flights import find_flights
-from parti.buildings.kernels import inner, integer, kernel, share_out
 from parti.buildings.names import UNSURE
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Labels, Mask, Volume
+from parti.compute.kernels import inner, integer, kernel, share_out
 
 _FARTHEST = 2.0  # metres looked along each way
 _LEAST_FLIGHT = 0.7  # metres of rise

@@ -19,10 +19,12 @@ from parti.errors import PartiError
 from parti.geometry.scene import Mesh, Scene
 
 _ORDER = (OTHER, UNSURE, CIRCULATION, WALL, FLOOR)  # where two share a voxel, the later one keeps it
+_FLAT = 1e-6  # of the largest side
 
 
 def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH, notes: list[str] | None = None) -> Volume:
     """The whole scene in one volume. With no `pitch`, it is scaled to fit 64³. Guesses go into `notes`."""
+    notes = [] if notes is None else notes
     meshes = [mesh for mesh in scene.meshes if len(mesh.faces)]
     clouds = [cloud for cloud in scene.clouds if len(cloud.points)]
     if not meshes and not clouds:
@@ -36,17 +38,23 @@ def voxelize(scene: Scene, pitch: float | None = DEFAULT_PITCH, notes: list[str]
     size = float((high - low).max())
     if not 0 < size < np.inf:
         raise PartiError("It has no size that can be measured.")
+    if (high - low).min() < _FLAT * size:
+        raise PartiError("It is a flat drawing, with no solids.")
+    if pitch is not None and pitch > size:
+        raise PartiError(
+            f"A pitch of {pitch:g} m is more than its whole size, {size:.3g} m. Give it in metres."
+        )
     used_pitch = size / (TILE - 1) if pitch is None else pitch
     origin, shape = grid_around(low, high, used_pitch)
     volume = Volume(np.zeros(shape, np.uint8), used_pitch, origin, conservative=True)
     if meshes:
         guessed = _mark_parts(volume, meshes, parts, classes)
-        if guessed and notes is not None:
+        if guessed:
             notes.append(f"Left out parts that have the shape of a door or mark a room ({guessed:,}).")
     if clouds:
         from parti.buildings.scans import mark_furniture, mark_scans
 
-        mark_scans(volume, clouds)
+        notes += mark_scans(volume, clouds)
     label_voxels(volume)
     if clouds and not meshes:
         mark_furniture(volume)

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from parti.buildings.connect import root_of, unite
 from parti.buildings.flights import LEAST_HEADROOM, step_voxels
 from parti.buildings.floors import Floors, ground_level, sight, sight_limits
-from parti.buildings.kernels import inner, kernel
-from parti.buildings.volume import EMPTY, Indices, Labels, Mask, Volume
+from parti.buildings.volume import CIRCULATION, EMPTY, Indices, Labels, Mask, Volume
+from parti.compute.kernels import inner, kernel
 
 _BODY = 0.3  # metres across; a narrower slit is no way through
 _KNEE = 0.6
+_END_STEP = 0.45  # between a stair and a floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Walks:
 
 def find_walks(volume: Volume) -> Walks:
     """The places with room to stand, on material or on the ground under the volume."""
-    sizes = step_voxels(volume), volume.voxels(_KNEE), volume.voxels(LEAST_HEADROOM), volume.voxels(_BODY)
+    step = step_voxels(volume)
+    sizes = step, max(step, volume.voxels(_END_STEP)), *map(volume.voxels, (_KNEE, LEAST_HEADROOM, _BODY))
     places = _walk(volume.labels, sight_limits(volume.labels), ground_level(volume.labels), *sizes)
     return Walks(places[:, :3], places[:, 4], places[:, 5] > 0)
 
@@ -50,6 +52,11 @@ def reachable_share(volume: Volume, floors: Floors) -> float:
 
 
 @inner
+def _on_stair(labels: Labels, x: int, y: int, z: int) -> bool:
+    return z > 0 and bool(labels[x, y, z - 1] == CIRCULATION)
+
+
+@inner
 def _fits(labels: Labels, x: int, y: int, low: int, high: int, body: int) -> bool:
     """Whether some square of side `body` around this column is clear from `low` to `high`."""
     nx, ny, nz = labels.shape
@@ -67,7 +74,14 @@ def _fits(labels: Labels, x: int, y: int, low: int, high: int, body: int) -> boo
 
 @kernel
 def _walk(
-    labels: Labels, limits: NDArray[np.int32], ground: int, step: int, knee: int, head: int, body: int
+    labels: Labels,
+    limits: NDArray[np.int32],
+    ground: int,
+    step: int,
+    end_step: int,
+    knee: int,
+    head: int,
+    body: int,
 ) -> Indices:
     """Rows of x, y, z, the ceiling's z, region and way out."""
     nx, ny, nz = labels.shape
@@ -96,7 +110,12 @@ def _walk(
             if i >= 0 and j >= 0:
                 for other in range(starts[i * ny + j], starts[i * ny + j + 1]):
                     _, _, level, ceiling = found[other]
-                    if abs(level - z) <= step and min(top, ceiling) - max(z, level) >= head - step:
+                    # Models often leave out floor finishes, which makes a stair's end step a high one.
+                    end = _on_stair(labels, x, y, z) != _on_stair(labels, i, j, level)
+                    if (
+                        abs(level - z) <= (end_step if end else step)
+                        and min(top, ceiling) - max(z, level) >= head - step
+                    ):
                         unite(parents, place, other)
         blocked = 0
         for height in range(z + knee, z + head - step):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,12 +31,16 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--pitch", type=float, metavar="METRES", help="A voxel's side.  [default: 0.15]")
     @click.option("--unit", type=click.Choice(list(UNITS), False), help="The file's unit, if it is misread.")
     @click.option("--up", type=click.Choice(UP_AXES, False), help="The file's up axis, if it is misread.")
-    @click.option("--no-turn", is_flag=True, help="Keep the file's axes and coordinates.")
+    @click.option(
+        "--turn/--no-turn", default=True, help="Turn to the main axes, or keep the file's coordinates."
+    )
+    @click.option("--keep-surroundings", is_flag=True, help="Keep the ground, planting and stray points.")
     @wraps(command)
-    def read(pitch: float | None, unit: str | None, up: str | None, no_turn: bool, **others: Any) -> None:
+    def read(**options: Any) -> None:
         from parti.workflows.buildings import Reading
 
-        command(reading=Reading(pitch, others.pop("fit", False), unit, up, not no_turn), **others)
+        given = {field.name: options.pop(field.name) for field in fields(Reading) if field.name in options}
+        command(reading=Reading(**given), **options)
 
     return read
 

@@ -77,11 +77,17 @@ def _without_site(meshes: list[Mesh]) -> list[Mesh] | None:
         return bool(np.ptp(box(mesh.vertices), axis=0)[:2].prod() > area) and _sheet_of(mesh)[0] is mesh
 
     kept = [mesh for mesh, is_tall in zip(others, tall, strict=True) if is_tall or near(mesh) or spans(mesh)]
-    rest = sample(Scene(kept))
-    is_floor = (np.abs(rest.normals[:, 2]) > 0.98) & (rest.points[:, 2] < level + THICKEST_METRES)
-    if top - bottom <= THICKEST_METRES and is_floor.mean() * rest.area < 0.3 * area:
-        kept += _cropped(sheet, turn, plan)  # it is also the building's only floor
+    if top - bottom <= THICKEST_METRES and _lacks_floor(sample(Scene(kept)), level, area):
+        kept += _cropped(sheet, turn, plan)
     return kept
+
+
+def _lacks_floor(building: Samples, level: float, area: float) -> bool:
+    """Whether walls, and not only piles or footings, stand at `level` with no floor of their own."""
+    heights, rise = building.points[:, 2] - level, np.abs(building.normals[:, 2])
+    floor = ((rise > 0.98) & (heights < THICKEST_METRES)).mean() * building.area
+    walls = np.bincount(heights[(rise < 0.2) & (heights >= 0)].clip(0, 1000).astype(int), minlength=1)
+    return bool(floor < 0.3 * area and walls[0] >= 0.3 * walls.max())
 
 
 def _sheet_of(mesh: Mesh) -> tuple[Mesh | None, list[Mesh]]:
@@ -100,13 +106,34 @@ def _sheet_of(mesh: Mesh) -> tuple[Mesh | None, list[Mesh]]:
     ):
         return mesh, []  # hilly ground
     x, y, z = mesh.vertices.T
-    rim = z[(x == low[0]) | (x == high[0]) | (y == low[1]) | (y == high[1])]
+    on_rim = (x == low[0]) | (x == high[0]) | (y == low[1]) | (y == high[1])
+    rim = z[on_rim]
     if np.ptp(rim) > THICKEST_METRES:
         return None, []
     within = ((z >= rim.min() - 0.01) & (z <= rim.max() + 0.01))[mesh.faces].all(axis=1)
     if not within.any() or within.all():
         return None, []
-    return part_of(mesh, within), [part_of(mesh, ~within)]
+    within &= ~_undersides(mesh, within, on_rim)
+    return (part_of(mesh, within), [part_of(mesh, ~within)]) if within.any() else (None, [])
+
+
+def _undersides(mesh: Mesh, low: NDArray[np.bool_], on_rim: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The `low` faces that close solids standing on the ground: joined to higher faces, not to the rim."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    heights = mesh.vertices[:, 2]
+    corner_heights = heights[mesh.faces[low]]
+    level = (heights >= corner_heights.min()) & (heights <= corner_heights.max())
+    places = np.zeros(len(heights), np.intp)  # 0 for all the others
+    places[level] = 1 + np.unique(mesh.vertices[level], axis=0, return_inverse=True)[1].ravel()
+    corners, count = places[mesh.faces[low]], places.max() + 1
+    links = coo_array((np.ones(corners.size), (corners.ravel(), corners[:, 0].repeat(3))), (count, count))
+    pieces = connected_components(links, directed=False)[1][places]
+    standing = np.zeros(count, bool)
+    standing[pieces[mesh.faces[~low]]] = True
+    standing[pieces[on_rim]] = False
+    return np.asarray(low & standing[pieces[mesh.faces[:, 0]]])
 
 
 def _cropped(mesh: Mesh, turn: NDArray[np.float64], plan: NDArray[np.float64]) -> list[Mesh]:

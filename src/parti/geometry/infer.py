@@ -43,6 +43,10 @@ def upright_signs(samples: Samples, low: NDArray[np.float64], up: str) -> NDArra
     level, plumb = rise > 0.985, rise < (0.17 if samples.scanned else 0.03)
     sloping = heights[~level & (rise > 0.25)]
     levels = np.bincount((heights[level] * 40).astype(int), minlength=40) / len(heights)
+    if samples.scanned:
+        levels = (
+            levels / 2 + _crowding(samples, 40)[0]
+        )  # the planes miss slabs that were seen from both sides
     cells = (places[:, 0] * 12).astype(int) * 12 + (places[:, 1] * 12).astype(int)
     floors, tops = np.ones(144), np.zeros(144)
     np.minimum.at(floors, cells, heights)
@@ -62,13 +66,15 @@ def upright_signs(samples: Samples, low: NDArray[np.float64], up: str) -> NDArra
 
 def likeliest_unit(samples: Samples, size: float, units: dict[str, float]) -> str:
     """The unit in which an upright model, `size` across, has the most usual size, rooms and walls."""
+    if len(samples.points) > 2 * LEAST_SAMPLES:
+        size = float(np.ptp(samples.core(), axis=0).max())
     metres = np.array([units[name] for name in UNIT_SHARES])
     odds = np.log(list(UNIT_SHARES.values()))
     odds += np.log(_usual(size * metres, (0.9, 25, 0.9), (0.1, 25, 1.8)))
     if len(samples.points) >= LEAST_SAMPLES:
         samples = samples.turned(unturning(main_angle(samples)))
         height = _size(samples.core())[2]
-        heights = _gaps(samples, 2)
+        heights = _gaps_between_scanned_levels(samples) if samples.scanned else _gaps(samples, 2)
         room = _weighted_median(heights)
         if not samples.scanned and heights.sum() < 0.15 * height * COLUMNS**2:  # there are no ceilings
             room, heights = height, np.empty(0)
@@ -117,7 +123,7 @@ def _gaps(samples: Samples, axis: int) -> NDArray[np.float64]:
     ]  # unlike the ground, they end with the building
     core = percentiles(walls if len(walls) >= LEAST_SAMPLES else samples.points, 1)
     low, size = core[0], _size(core)
-    count, fineness = (3, 30) if samples.scanned else (COLUMNS, 2000)
+    count, fineness = COLUMNS, 2000
     places = (facing - low) / size
     first, second = np.floor(np.delete(places, axis, axis=1) * count).T
     within = (np.minimum(first, second) >= 0) & (np.maximum(first, second) < count)
@@ -128,6 +134,23 @@ def _gaps(samples: Samples, axis: int) -> NDArray[np.float64]:
     np.maximum.at(most, columns, hits)
     large = hits >= np.maximum(0.35 * most[columns], 2)
     return np.asarray(np.diff(keys[large])[np.diff(columns[large]) == 0] * size[axis] / fineness)
+
+
+def _crowding(samples: Samples, bins: int) -> tuple[NDArray[np.float64], float]:
+    """The share of a scan in each slice of its height, beyond that of nearby slices; and a slice's height."""
+    low, high = percentiles(samples.scatter, 0.5)[:, 2].tolist()
+    margin = 0.01 * (high - low)
+    counts, edges = np.histogram(samples.scatter[:, 2], bins, (low - margin, high + margin))
+    nearby = np.lib.stride_tricks.sliding_window_view(np.pad(counts, bins // 8, "reflect"), bins // 4 + 1)
+    return (counts - np.median(nearby, axis=1)).clip(0) / len(samples.scatter), float(edges[1] - edges[0])
+
+
+def _gaps_between_scanned_levels(samples: Samples) -> NDArray[np.float64]:
+    """The distances between the heights at which a scan's points crowd, its bottom and its top."""
+    shares, step = _crowding(samples, 120)
+    crowded = shares > max(0.006, 0.15 * shares.max())
+    crowded[[0, -1]] = True
+    return np.diff(np.flatnonzero(crowded)) * step
 
 
 def _weighted_median(gaps: NDArray[np.float64]) -> float:

@@ -18,9 +18,9 @@ class Samples:
     points: NDArray[np.float64]  # (n, 3)
     normals: NDArray[np.float64]  # (n, 3), of either sign
     area: float = 0.0  # of all the meshes; 0 for a scan
-    owners: NDArray[np.intp] = field(
-        default_factory=lambda: np.empty(0, np.intp)
-    )  # (n,) meshes; none in a scan
+    owners: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))  # each one's mesh
+    # In a scan: a point from every small cell, since a slab seen from both sides fits no plane.
+    scatter: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 3)))
 
     @property
     def scanned(self) -> bool:
@@ -31,7 +31,9 @@ class Samples:
         return percentiles(self.points, 1.0)
 
     def turned(self, turn: NDArray[np.float64]) -> "Samples":
-        return Samples(self.points @ turn.T, self.normals @ turn.T, self.area, self.owners)
+        return Samples(
+            self.points @ turn.T, self.normals @ turn.T, self.area, self.owners, self.scatter @ turn.T
+        )
 
 
 def percentiles(points: NDArray[np.floating], percent: float) -> NDArray[np.float64]:
@@ -88,9 +90,9 @@ def _of_clouds(clouds: list[Cloud], count: int) -> Samples:
     points = some_points(clouds)
     size = float(np.linalg.norm(np.ptp(percentiles(points, 2), axis=0)))
     pitch = max(size, 1e-9) / 200
+    scatter = points[np.unique(_cell_numbers(points, pitch), return_index=True)[1]]
     while True:  # coarsen until a usual cell holds enough points for a plane
-        cells = np.floor((points - np.median(points[:999], axis=0)) / pitch).clip(-1e5, 1e5).astype(np.int64)
-        _, cell, members = np.unique(cells @ [1 << 40, 1 << 20, 1], return_inverse=True, return_counts=True)
+        _, cell, members = np.unique(_cell_numbers(points, pitch), return_inverse=True, return_counts=True)
         if len(members) <= 8 or (len(members) <= count and np.median(members) >= 8):
             break
         pitch *= 1.4
@@ -103,4 +105,9 @@ def _of_clouds(clouds: list[Cloud], count: int) -> Samples:
         & (variances[:, 0] < 0.1 * variances[:, 1])
         & (variances[:, 1] > 0.05 * variances[:, 2])
     )
-    return Samples(centres[flat], directions[flat, :, 0])
+    return Samples(centres[flat], directions[flat, :, 0], scatter=scatter)
+
+
+def _cell_numbers(points: NDArray[np.float64], pitch: float) -> NDArray[np.int64]:
+    cells = np.floor((points - np.median(points[:999], axis=0)) / pitch).clip(-1e5, 1e5).astype(np.int64)
+    return np.asarray(cells @ [1 << 40, 1 << 20, 1])

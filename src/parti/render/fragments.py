@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parti.compute.kernels import inner, loose_kernel
 from parti.render.camera import Projection
 from parti.render.model import Model
-from parti.render.raster import FAR, Floats, Numbers, draw, draw_glass, kernel
+from parti.render.raster import FAR, Floats, Numbers, draw, draw_glass
 
 # No two share a row or a column, so even a nearly level edge gets eight shades.
 _SAMPLES = np.array([[1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7]]) / 14
@@ -86,7 +87,7 @@ def _normals(vertices: Floats, faces: Numbers) -> Floats:
     return normals
 
 
-@kernel
+@loose_kernel
 def _fill_normals(vertices: Floats, faces: Numbers, normals: Floats) -> None:
     for face in range(len(faces)):
         a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
@@ -97,7 +98,7 @@ def _fill_normals(vertices: Floats, faces: Numbers, normals: Floats) -> None:
         normals[face, 0], normals[face, 1], normals[face, 2] = x * scale, y * scale, z * scale
 
 
-@kernel
+@inner
 def _unproject(inverse: Projection, x: float, y: float, z: float) -> tuple[float, float, float]:
     w = 1 / (inverse[3, 0] * x + inverse[3, 1] * y + inverse[3, 2] * z + inverse[3, 3])
     return (
@@ -107,7 +108,7 @@ def _unproject(inverse: Projection, x: float, y: float, z: float) -> tuple[float
     )
 
 
-@kernel
+@loose_kernel
 def _gather(
     nearness: Floats,
     solids: Numbers,
@@ -184,7 +185,7 @@ def _gather(
     return count
 
 
-@kernel
+@loose_kernel
 def _trace(nearness: Floats, solids: Numbers, normals: Floats, inverse: Projection, ink: Floats) -> None:
     """Ink each pixel whose neighbour lies round a crease, or well off its own face's plane."""
     height, width = solids.shape

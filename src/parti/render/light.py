@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parti.compute.kernels import loose_kernel
 from parti.render.camera import fit_map
 from parti.render.fragments import Fragments
 from parti.render.model import Model
-from parti.render.raster import FAR, Floats, Numbers, draw, kernel
+from parti.render.raster import FAR, Floats, Numbers, draw
 
 _BLOCK = 512
 _GOLDEN_ANGLE = 137.50776
@@ -56,7 +57,7 @@ def _spiral(count: int) -> Iterator[tuple[float, float]]:
     return ((index * _GOLDEN_ANGLE, (index + 0.5) / count) for index in range(count))
 
 
-@kernel
+@loose_kernel
 def _receive(places: Floats, matrix: Floats, scale: float, nearness: Floats, total: Floats) -> None:
     """Add Lambert's cosine times the lamp's visibility, blended from the four nearest map pixels."""
     height, width = nearness.shape
@@ -103,7 +104,7 @@ def soften(fragments: Fragments, light: Floats, size: tuple[int, int], scale: fl
     return light
 
 
-@kernel
+@loose_kernel
 def _blur(
     at: Numbers, pixels: Numbers, places: Floats, light: Floats, across: int, down: int, tolerance: float
 ) -> Floats:

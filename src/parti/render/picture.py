@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from parti.compute.kernels import loose_kernel
 from parti.errors import PartiError
 from parti.geometry.scene import Scene
 from parti.geometry.tubes import eight_bits, to_linear
@@ -13,7 +14,7 @@ from parti.render.camera import Camera, Projection, axes, fit_picture
 from parti.render.fragments import Fragments, look
 from parti.render.light import shine, sky, soften, sun
 from parti.render.model import Model, build_model
-from parti.render.raster import Floats, Numbers, kernel
+from parti.render.raster import Floats, Numbers
 from parti.render.style import Style
 
 __all__ = ["MAX_PIXELS", "Camera", "Style", "render"]
@@ -138,7 +139,7 @@ def _haze(model: Model, places: Floats, towards: NDArray[np.float64]) -> Floats:
     return haze
 
 
-@kernel
+@loose_kernel
 def _compose(
     pixels: Numbers,
     lit: Floats,

@@ -1,19 +1,16 @@
 """Scan conversion of triangles and round tubes into a buffer of nearness."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from parti.compute.kernels import loose_kernel
 from parti.render.camera import Projection
 from parti.render.model import Model
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 FAR = np.float32(-1e9)
 """The nearness of a pixel where nothing is drawn."""
@@ -21,12 +18,6 @@ _TIE = 0.005  # pixels: of two faces in one plane the first wins throughout, so 
 _NO_NUMBERS = np.empty((0, 0), np.int32)
 _NO_TINTS = np.empty((0, 4), np.float32)
 _NO_VEIL = np.empty((0, 0, 4), np.float32)
-
-
-def kernel(function: Function) -> Function:
-    """Compile for one thread, without the GIL, so that many pictures can be drawn at once."""
-    options: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(fastmath={"contract", "arcp", "nsz"}, **options)(function))
 
 
 def draw(model: Model, projection: Projection, nearness: Floats, solids: Numbers = _NO_NUMBERS) -> None:
@@ -43,7 +34,7 @@ def draw_glass(model: Model, projection: Projection, nearness: Floats, tints: Fl
     _triangles(transform(projection, model.vertices), model.glass, nearness, _NO_NUMBERS, tints, veil)
 
 
-@kernel
+@loose_kernel
 def transform(matrix: Projection, points: Floats) -> Floats:
     """The points, (n, 3), after the projection, and the size in pixels of a unit there: (n, 4)."""
     seen = np.empty((len(points), 4), np.float32)
@@ -66,7 +57,7 @@ def transform_tubes(projection: Projection, tubes: Floats) -> Floats:
     return seen
 
 
-@kernel
+@loose_kernel
 def _triangles(
     seen: Floats, faces: Numbers, nearness: Floats, solids: Numbers, tints: Floats, veil: Floats
 ) -> None:
@@ -126,7 +117,7 @@ def _triangles(
                     nearness[row, x] = max(nearness[row, x], start + np.float32(i) * step)
 
 
-@kernel
+@loose_kernel
 def _tubes(tubes: Floats, first: int, nearness: Floats, solids: Numbers) -> None:
     """A tube is a ball swept along its axis: find the ball that a pixel's ray meets first."""
     height, width = nearness.shape

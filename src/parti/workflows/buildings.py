@@ -48,6 +48,7 @@ class Reading:
     unit: str | None = None
     up: str | None = None
     turn: bool = True  # to the building's main axes
+    keep_surroundings: bool = False  # the ground, planting, markers and strays
 
 
 _AS_IT_IS = Reading()
@@ -108,7 +109,9 @@ def _modelled(path: Path, reading: Reading) -> "Volume":
     warming = Thread(target=_start_numba)
     warming.start()
     try:
-        scene = read_scene(path, unit=reading.unit, up=reading.up)
+        scene = read_scene(
+            path, unit=reading.unit, up=reading.up, keep_surroundings=reading.keep_surroundings
+        )
     finally:
         warming.join()
 

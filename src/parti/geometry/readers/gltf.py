@@ -23,16 +23,28 @@ Json = dict[str, Any]
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 _DRACO = "KHR_draco_mesh_compression"
+_AXIS_BLIND = (
+    "trimesh",
+    "open3d",
+    "vtk",
+    "pygltflib",
+    "tinygltf",
+    "assimp",
+    "open asset",
+    "cascade",
+    "compas",
+)
+"""The format demands y up, but these libraries write whatever coordinates they are given."""
 
 
 def read(path: Path) -> Drawing:
     """The default scene of a glTF 2 file."""
     model = _Model(path, path.read_bytes())
-    # The format demands y up, yet programs that work z up often write their coordinates as they are.
-    ours = str(model.root["asset"].get("generator", "")).lower().startswith("parti")
-    if ours:
+    generator = str(model.root["asset"].get("generator", "")).lower()
+    if generator.startswith("parti"):
         return Drawing(model.scene(), metres=1.0, up="y", from_parti=True)
-    return Drawing(model.scene(), metres=1.0, lean=4.0, by_convention=True)
+    lean = 1.0 if not generator or any(name in generator for name in _AXIS_BLIND) else 4.0
+    return Drawing(model.scene(), metres=1.0, lean=lean, by_convention=True)
 
 
 def scene_of(path: Path, glb: bytes) -> Scene:

@@ -56,11 +56,13 @@ class _Contents:
         before = self.count
         self._add_vertices(vertex_text)
         changes, parts = [-1], [self._part()]
-        for row in np.flatnonzero(np.isin(letters, list(b"ogumcds"))):
+        statements = np.flatnonzero(np.isin(letters, list(b"ogumcds")))
+        defined = before + np.searchsorted(vertex_rows, statements)
+        for row, count in zip(statements.tolist(), defined.tolist(), strict=True):
             keyword, *rest = block[starts[row] : ends[row]].decode(errors="replace").split(maxsplit=1)
-            self._note(keyword, "".join(rest).strip(), before + int(np.searchsorted(vertex_rows, row)))
+            self._note(keyword, "".join(rest).strip(), count)
             if self._part() != parts[-1]:
-                changes.append(int(row))
+                changes.append(row)
                 parts.append(self._part())
         for letter in "fl":
             rows, listed = rows_of(letter)

@@ -13,6 +13,9 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.core import event
+
+from parti.compute.progress import notes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -24,9 +27,32 @@ integer = cast(Callable[[Any], int], np.int64)
 """Wraps an argument in a kernel, or Numba compiles the callee again for each constant and each width."""
 
 
+class _Announcer(event.Listener):
+    """Explains the wait, the first time in a process that one of Parti's kernels is not found on disk."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("parti."):
+            self.said = True
+            notes.info("Compiling for this computer. It takes some seconds, and only the first time.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+ANNOUNCER = _Announcer()
+event.register("numba:compile", ANNOUNCER)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk."""
     return cast(Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def loose_kernel(function: Function) -> Function:
+    """A kernel whose last digits do not matter, as in pictures, so that its arithmetic may be regrouped."""
+    return cast(Function, njit(cache=True, fastmath={"contract", "arcp", "nsz"}, **_OPTIONS)(function))
 
 
 def inner(function: Function) -> Function:
