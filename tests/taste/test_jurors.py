@@ -98,3 +98,11 @@ def test_an_equal_juror_whose_ratings_say_nothing_changes_nothing(simulation):
         for ratings in ([], [Rating(2, row, 5) for row in range(3)])
     )
     assert first == pytest.approx(second, abs=1e-3)
+
+
+def test_a_whole_jury_that_takes_the_first_is_usually_named(simulate):
+    named = 0
+    for simulation in map(simulate, range(8)):
+        picks = [pick for juror in range(4) for pick in simulation.idle_picks(20, juror)]
+        named += len(learn(simulation.space, Evidence(picks)).habits)
+    assert named >= 0.75 * 4 * 8

@@ -25,6 +25,7 @@ RECHECKED = 60  # up to so many picks, a warm start also reconsiders who picks b
 FOLDS = 3
 WINNERS_FIRST = 0.3  # the odds on a sorted file against an idle juror, before looking at the designs
 IDLE_SHARE = 0.1  # of jurors, at most
+TELLING = 125  # designs passed over, as in 25 picks among six, by which a taste begins to show
 HEDGES = np.array([0.35, 0.7])  # scores are scaled by one of these to allow for their uncertainty
 
 
@@ -174,9 +175,11 @@ def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) 
     # Either they come from one sorted file, which may hide an idle juror too, or each is judged alone.
     alone, listed = np.log(WINNERS_FIRST / 10), np.log(1 / IDLE_SHARE - 1)
     for_file = np.log(WINNERS_FIRST) + (np.logaddexp(0, logs + listed) + np.log(IDLE_SHARE)).sum()
-    # One file explains many jurors who never leave their place better than as many idle ones do.
+    # One file explains many jurors who never leave their place better than as many idle ones do,
+    # until they have picked so often that a taste would have shown.
     unfailing = sum(habit.share == 1 for habit in habits.values())
     surprise = unfailing / len(np.unique(picks.jurors)) / IDLE_SHARE
-    for_file += max(unfailing - 1, 0) * np.log(max(surprise, 1))
+    early = np.clip(2 - (picks.sizes[suspect] - 1).sum() / TELLING, 0, 1)
+    for_file += early * np.clip(unfailing - 1, 0, 2) * np.log(max(surprise, 1))
     start = listed if for_file > np.logaddexp(0, logs + alone).sum() else alone
     return frozenset(juror for juror, log in zip(support, logs, strict=True) if log + start > 0)

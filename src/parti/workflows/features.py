@@ -20,7 +20,7 @@ from parti.workflows.columns import Column, block_of, columns_of
 # The shipped predictor that each criterion starts from, and which way it points.
 _STARTING_BELIEFS = {LIKING: ("liking", 1), "complexity": ("complexity", 1), "simplicity": ("complexity", -1)}
 # People agree on what looks complex far more than on what they like.
-BELIEF_WEIGHTS = {"liking": PRIOR_WEIGHT, "complexity": 1.2}
+_BELIEF_WEIGHTS = {"liking": PRIOR_WEIGHT, "complexity": 1.0}
 _PICTURE_MEASURE_WEIGHT = 0.15  # the embedding already holds most of what these say
 _EMBEDDING_VALUES = 120_000_000  # a larger study keeps every nth column, which likeness hardly notices
 _PATIENCE = 10  # while designs keep arriving, at most a tenth of the time goes to rebuilding
@@ -65,7 +65,7 @@ class Features:
             if belief not in self._spaces:
                 start = time.monotonic()
                 prior = belief and belief[1] * self._predicted[belief[0]]
-                weight = BELIEF_WEIGHTS[belief[0]] if belief else PRIOR_WEIGHT
+                weight = _BELIEF_WEIGHTS[belief[0]] if belief else PRIOR_WEIGHT
                 self._spaces[belief] = Space(len(self.designs), self.blocks, prior, weight)
                 self.cost += time.monotonic() - start
             return self._spaces[belief]
