@@ -39,7 +39,7 @@ class _Contents:
         text = np.frombuffer(block + b" ", np.uint8).copy()
         ends = np.flatnonzero(text == numbers.NEWLINE)
         starts = np.concatenate([[0], ends[:-1] + 1])
-        for row in np.flatnonzero((text[starts] <= numbers.SPACE) & (ends - starts > 1)):
+        for row in np.flatnonzero((text[starts] <= numbers.SPACE) & (ends - starts > 1)).tolist():
             line = block[starts[row] : ends[row]]
             starts[row] += len(line) - len(line.lstrip())
         remarks = np.flatnonzero(text == ord("#"))
