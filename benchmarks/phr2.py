@@ -1,6 +1,6 @@
-"""The slow measures beside stock SAM and ZoeDepth: `speed` (the default, about four minutes) or `agreement`.
+"""The slow measures beside stock SAM and ZoeDepth: `speed` (the default, about three minutes) or `agreement`.
 
-`agreement` reuses `cache/phr2.jsonl`; delete that file after a change to the models' code.
+`agreement` reuses `cache/phr2.jsonl`; delete that file after a change to a definition or to the models' code.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import torch
 from scipy.stats import spearmanr
 
 from benchmarks.common import best_time, show
+from benchmarks.images import score_against
 from benchmarks.phr2_rated import RATED, measured
 from benchmarks.phr2_stock import models, recorded, stock_measures
 from parti.compute.device import best_device, fast_precision
@@ -50,13 +51,15 @@ def speed():
         results["ours"] = quick.measure(picture) | phr2.measure(picture)
 
     first = best_time(ours, 1)
-    times = {f"Parti, {str(fast_precision()).removeprefix('torch.')}": best_time(ours, 2)}
+    times = {f"Parti, {str(fast_precision()).removeprefix('torch.')}": best_time(ours, 1)}
+    usual = results["ours"]
     if fast_precision() != torch.float32:
         for module in (sam, depth):
             module.fast_precision = lambda: torch.float32
-        sam._models.cache_clear()
-        depth._model.cache_clear()
-        times["Parti, float32"] = best_time(ours, 2)
+        for load in (sam._models, depth._model):
+            load.cache_clear()
+            load()
+        times["Parti, float32"] = best_time(ours, 1)
     models()
     start = time.perf_counter()
     results["stock"] = stock_measures(picture)
@@ -74,8 +77,9 @@ def speed():
     show(
         "That picture's measures",
         ["Measure", "Stock", "Stock, as recorded", "Parti"],
-        [[name, results["stock"][name], float(table[name]), results["ours"][name]] for name in NAMES],
+        [[name, results["stock"][name], float(table[name]), usual[name]] for name in NAMES],
     )
+    score_against(stock)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from parti.images import phr2
 
 RATED = DATA / "rated"
 JOURNAL = CACHE / "phr2.jsonl"
-SETS = ("savoias-interiors", "chicago-streets", "savoias-scenes", "oasis-beauty")
+SETS = ("savoias-interiors", "oasis-beauty", "savoias-scenes", "chicago-streets")
 
 
 def measured(names):

@@ -8,6 +8,7 @@ from parti.compute.models import model_folder
 from parti.images import sam
 from parti.images.sam_decoder import Decoder
 from parti.images.sam_encoder import GRID, Axis, Encoder, input_size
+from parti.images.sam_runtime import Dense
 from parti.images.sam_sketch import Canvas
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -80,3 +81,12 @@ def test_the_better_of_two_masks_with_nearly_one_box_is_kept():
 
 def test_a_thin_picture_keeps_a_row_of_pixels():
     assert input_size(Image.new("RGB", (5000, 1))) == (1024, 1)
+
+
+@pytest.mark.parametrize("gelu", [False, True])
+def test_a_dense_layer_is_the_plain_one_on_any_number_of_tokens(gelu):
+    torch.manual_seed(0)
+    plain = torch.nn.Sequential(torch.nn.Linear(48, 80), torch.nn.GELU() if gelu else torch.nn.Identity())
+    dense = Dense(plain[0], torch.float32, gelu)
+    for inputs in (torch.randn(1, 48), torch.randn(30, 70, 48).transpose(0, 1)):
+        assert torch.allclose(dense(inputs), plain(inputs), atol=1e-5)

@@ -11,12 +11,12 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AttentionInterface, ZoeDepthForDepthEstimation, ZoeDepthImageProcessorPil
-from transformers.models.beit.modeling_beit import BeitRelativePositionBias
+from transformers.models.beit.modeling_beit import BeitMLP, BeitRelativePositionBias
 
 from parti.compute.device import best_device, fast_precision
 from parti.compute.models import model_file
 from parti.formats.pictures import on_white
-from parti.images.sam_runtime import load, product
+from parti.images.sam_runtime import Dense, load, product
 
 REPOSITORY = "Intel/zoedepth-nyu-kitti"
 _SHORTEST_SIDE, _LONGEST_SIDE = 64, 448  # the processor's margin, and so the depth, depends on the size
@@ -75,18 +75,21 @@ def _counted(values: NDArray[Any], subject: NDArray[np.bool_] | None) -> NDArray
 def _model() -> tuple[Any, Any]:
     model: Any = load(ZoeDepthForDepthEstimation, REPOSITORY)
     # The backbone's running sum stays in float32: rounding it at every layer would shift the bands.
-    products = [
-        part for part in model.backbone.modules() if isinstance(part, nn.Linear | BeitRelativePositionBias)
-    ]
-    for stage in (*products, model.neck, model.relative_head):
-        stage.to(fast_precision())
+    for module in [part for part in model.backbone.modules() if not isinstance(part, nn.Linear)]:
+        for name, child in list(module.named_children()):
+            if isinstance(child, nn.Linear):
+                setattr(module, name, Dense(child, fast_precision(), gelu=name == "fc1"))
+        if isinstance(module, BeitMLP):
+            module.activation_fn = nn.Identity()
+        if isinstance(module, BeitRelativePositionBias):
+            module.to(fast_precision())
+            module.forward = partial(_position_bias, module)  # type: ignore[method-assign]
+    model.neck.to(fast_precision())
+    model.relative_head.to(fast_precision())
     if best_device().type == "cpu":
         model.neck.to(memory_format=torch.channels_last)
         AttentionInterface.register("parti", _attend)
         model.backbone.set_attn_implementation("parti")
-    for module in model.backbone.modules():
-        if isinstance(module, BeitRelativePositionBias):
-            module.forward = partial(_position_bias, module)  # type: ignore[method-assign]
     settings = model_file(REPOSITORY, "preprocessor_config.json")
     return model, ZoeDepthImageProcessorPil.from_pretrained(settings.parent)
 

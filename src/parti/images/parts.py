@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parti.compute.kernels import kernel
-from parti.images.part_names import describe_part_measures as describe_part_measures
 
 CELLS = 256
 """Contact is judged on a grid with this many cells along the long side, whatever the resolution."""

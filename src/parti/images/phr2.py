@@ -47,6 +47,6 @@ def estimate_seconds(count: int) -> float:
     if best_device().type != "cpu":
         each = 2.0
     else:
-        one_thread = 11.0 if fast_precision() == torch.bfloat16 else 16.0
+        one_thread = 10.0 if fast_precision() == torch.bfloat16 else 15.0
         each = one_thread / min(torch.get_num_threads(), 8) ** 0.6
     return 8.0 + count * each if count else 0.0

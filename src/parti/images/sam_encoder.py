@@ -12,16 +12,17 @@ from typing import Any, Self
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from parti.images.sam_runtime import attention
+from parti.images.sam_runtime import Dense, product
 
 SIDE = 1024
 PATCH = 16
 GRID = SIDE // PATCH
 _MEAN, _SPREAD = np.array([123.675, 116.28, 103.53]), np.array([58.395, 57.12, 57.375])
 _TOKENS_AT_ONCE = 1200
+_QUERIES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,10 @@ class Encoder:
     def __init__(self, model: Any, precision: torch.dtype) -> None:
         self._net = model.vision_encoder
         for layer in self._net.layers:
-            layer.attn.to(precision)
-            layer.mlp.to(precision)
+            attn, mlp = layer.attn, layer.mlp
+            attn.qkv, attn.proj = Dense(attn.qkv, precision), Dense(attn.proj, precision)
+            attn.to(precision)
+            layer.mlp = nn.Sequential(Dense(mlp.lin1, precision, gelu=True), Dense(mlp.lin2, precision))
 
     def embed(self, picture: Image.Image) -> Tensor:
         """[64, 64, 256] features of an RGB picture."""
@@ -81,13 +84,21 @@ def _attend_everywhere(layer: Any, mixed: Tensor, rows: Axis, columns: Axis) -> 
     queries, keys, values = _heads(layer, mixed)
     down = _offsets(layer.attn.rel_pos_h, rows.kept, rows.kept)
     across = _offsets(layer.attn.rel_pos_w, columns.kept, columns.kept)
-    log_counts = torch.cat([rows.counts, columns.counts]).log()
     attended = []
-    for head in range(len(queries)):
-        one = slice(head, head + 1)
-        asking, seen = _with_offsets(queries[one], keys[one], down, across)
-        asking[..., -len(log_counts) :] += log_counts
-        attended.append(attention(asking, seen, values[one].flatten(1, 2).contiguous())[0])
+    for asking, seen, carried in zip(queries, keys, values, strict=True):
+        to_rows, to_columns = (bias.flatten(0, 1) for bias in _biases(asking, down, across))
+        to_rows += rows.counts.log()
+        to_columns += columns.counts.log()
+        asking = asking.flatten(0, 1) * asking.shape[2] ** -0.5
+        seen, carried = seen.flatten(0, 1).contiguous(), carried.flatten(0, 1).T.contiguous()
+        at_once = _QUERIES_AT_ONCE if mixed.is_cpu else len(asking)  # to stay in the processor's cache
+        blocks = []
+        for start in range(0, len(asking), at_once):
+            block = slice(start, start + at_once)
+            scores = product(asking[block], seen.T).unflatten(1, mixed.shape[:2])
+            scores.add_(to_rows[block, :, None]).add_(to_columns[block, None])
+            blocks.append(product(scores.flatten(1).softmax(1), carried.T))
+        attended.append(torch.cat(blocks))
     return torch.cat(attended, 1).view(*mixed.shape[:2], -1)
 
 
@@ -101,7 +112,8 @@ def _attend_in_windows(layer: Any, mixed: Tensor, rows: Axis, columns: Axis) -> 
         for asking_columns, seen_columns, across in column_windows:
             queries = _heads(layer, mixed[asking_rows, asking_columns])[0]
             _, keys, values = _heads(layer, padded[seen_rows[:, None], seen_columns])
-            attended = attention(*_with_offsets(queries, keys, down, across), values.flatten(1, 2))
+            asking, seen = _with_offsets(queries, keys, down, across)
+            attended = (asking @ seen.mT).softmax(-1) @ values.flatten(1, 2)
             result[asking_rows, asking_columns] = attended.view(queries.shape).permute(1, 2, 0, 3).flatten(2)
     return result
 
@@ -127,15 +139,19 @@ def _offsets(table: Tensor, asking: Tensor, seen: Tensor) -> Tensor:
     return table[asking[:, None] - seen + len(table) // 2]
 
 
+def _biases(queries: Tensor, down: Tensor, across: Tensor) -> tuple[Tensor, Tensor]:
+    """Each query's relative-position bias towards every row, and towards every column."""
+    to_rows = torch.einsum("...yxc,ykc->...yxk", queries, down)
+    return to_rows, torch.einsum("...yxc,xkc->...yxk", queries, across)
+
+
 def _with_offsets(queries: Tensor, keys: Tensor, down: Tensor, across: Tensor) -> tuple[Tensor, Tensor]:
     """[heads, tokens, channels] queries and keys whose plain product includes the relative-position bias.
 
     A query gains its bias towards each row and each column, and a key gains a one for its own row and column.
     """
     heads, rows, columns, size = keys.shape
-    biases = torch.einsum("hyxc,ykc->hyxk", queries, down), torch.einsum("hyxc,xkc->hyxk", queries, across)
     ones = torch.eye(rows + columns, dtype=keys.dtype, device=keys.device)
     own = (ones[:rows, None] + ones[rows:]).expand(heads, -1, -1, -1)
-    return torch.cat([queries * size**-0.5, *biases], 3).flatten(1, 2), torch.cat([keys, own], 3).flatten(
-        1, 2
-    )
+    asking = torch.cat([queries * size**-0.5, *_biases(queries, down, across)], 3)
+    return asking.flatten(1, 2), torch.cat([keys, own], 3).flatten(1, 2)

@@ -15,7 +15,7 @@ Model = TypeVar("Model", bound=PreTrainedModel)
 
 # PyTorch sends float32 products to MKL, which runs at half of oneDNN's speed on AMD processors.
 _ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-_QUERIES_AT_ONCE = 256
+_USUAL_TOKENS = 800
 
 
 def load(kind: type[Model], repository: str) -> Model:
@@ -44,10 +44,24 @@ def product(left: Tensor, right: Tensor) -> Tensor:
     return left @ right
 
 
-def attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """Unscaled attention over [heads, tokens, channels], in blocks that stay in the processor's cache."""
-    blocks = queries.split(_QUERIES_AT_ONCE, 1) if queries.is_cpu else [queries]
-    return torch.cat([product(product(block, keys.mT).softmax(-1), values) for block in blocks], 1)
+class Dense(nn.Module):
+    """A frozen linear layer in `precision`, with the GELU that follows it if `gelu`."""
+
+    def __init__(self, layer: nn.Linear, precision: torch.dtype, gelu: bool = False) -> None:
+        super().__init__()
+        self._weight, self._gelu = layer.weight.detach().to(precision), gelu
+        self.bias = None if layer.bias is None else layer.bias.detach().to(precision)
+        if _ONEDNN and self._weight.is_cpu:  # laid out once, instead of for every product
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, _USUAL_TOKENS)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = inputs.to(self._weight.dtype)
+        if self._weight.is_mkldnn:
+            after = ("gelu", [], "none") if self._gelu else ("none", [], "")
+            fused: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self.bias, *after)
+            return fused
+        result = functional.linear(inputs, self._weight, self.bias)
+        return functional.gelu(result) if self._gelu else result
 
 
 def _suits_onednn(inputs: Tensor) -> bool:
