@@ -202,3 +202,9 @@ def test_other_forms_are_drawn_again_on_the_papers_grid():
     other = dome | {"grid": "triangular", "width": 40, "length": 40, "cells_x": 14, "cells_y": 14}
     assert node_inputs(other, 0, "") == pytest.approx(node_inputs(dome, 0, ""))
     assert np.isnan(node_inputs(dome, 0, Site((ELL,)).to_setting())[363:]).sum() == 3 * 25
+
+
+def test_an_opening_may_not_cut_an_outline_apart():
+    tee = np.array([(10, 0), (20, 0), (20, 16), (30, 16), (30, 26), (0, 26), (0, 16), (10, 16)], float)
+    with pytest.raises(PartiError, match="cuts this outline apart"):
+        structure_of({"removed": "oculus", "cells_x": 15, "cells_y": 13}, 0, Site((tee,)).to_setting())

@@ -49,6 +49,14 @@ def test_curvatures_of_a_sphere_a_cylinder_and_a_saddle(grid):
     assert curvatures(x * y / 100)[1] == pytest.approx(-1e-4, rel=0.03)
 
 
+def test_crown_edge_rise_and_compactness():
+    measure = FrameGenerator().measure
+    flat, dome, tilted = (measure(given, 0, "") for given in ({}, {"base": "dome"}, {"tilt": 0.1}))
+    assert [flat[name] for name in ("crown", "edge_rise", "compactness")] == pytest.approx([0, 0, np.pi / 4])
+    assert 0 < dome["crown"] < dome["rise"]
+    assert (tilted["crown"], tilted["edge_rise"]) == pytest.approx((0, tilted["rise"]), abs=1e-6)
+
+
 def test_a_twisted_panel():
     assert measure(base="twist", base_rise=0.05)["panel_flatness"] == pytest.approx(0.5 / 2**0.5, rel=0.01)
     assert measure(base="dome")["panel_flatness"] == 0  # a surface of translation

@@ -48,6 +48,12 @@ def test_finding_a_favourite_narrows_in_and_skips_the_dismissed(tabled):
     assert sum(ballots[-1].shown) > 6 * 38
 
 
+def test_jurors_who_always_take_the_first_of_a_shuffled_ballot_are_named(tabled):
+    for juror in "abc":
+        pick(tabled, juror, lambda shown: shown[0], limit=6)
+    assert " ".join(parti.explain(tabled).sentences).count("tends to pick by place") == 3
+
+
 def test_in_a_round_every_juror_sees_every_entry_equally_often(tabled):
     rounds.open_round(tabled, showings=2)
     first, second = pick(tabled, "a"), pick(tabled, "b")

@@ -72,7 +72,7 @@ def shape_layers(form: Form, seed: int, site: Site) -> Layers:
         )
     pattern = (form.grid, form.cells_x, form.cells_y)
     lattice, has_bottom = remove_nodes(
-        form, fitted_lattice(site, *pattern) if site.rings else make_lattice(*pattern), seed
+        form, fitted_lattice(site, *pattern) if site.rings else make_lattice(*pattern), seed, bool(site.rings)
     )
     if has_bottom.sum() < 4:
         raise PartiError(f"removed = {form.removed} leaves too little of the frame. Lower removed_size.")

@@ -15,6 +15,11 @@ MEASURES = (
     Measure("symmetry", "", "How well the roof matches its mirror images: 1 for two mirror planes"),
     Measure("order", "", "How much the roof's bar lengths repeat: 1 if all are alike, 0 if none is"),
     Measure("rise", "m", "From the lowest to the highest joint of the top layer"),
+    Measure(
+        "crown", "m", "How far the roof's inside stands above its edges: above 0 a shell, below 0 a bowl"
+    ),
+    Measure("edge_rise", "m", "From the lowest to the highest joint on the roof's edges"),
+    Measure("compactness", "", "Plan area over that of a circle with as long an edge: 0.79 for a square"),
     Measure("clear_height", "m", "From the lowest support to the lowest joint of the roof"),
     Measure("covered_area", "m²", "Area of the roof on plan, less its openings"),
     Measure("span", "m", "Twice the farthest that any joint is from a support, on plan"),
@@ -58,6 +63,9 @@ def measure_structure(structure: Structure) -> dict[str, float]:
         values |= {
             "symmetry": symmetry(frame, rim),
             "rise": np.ptp(heights[frame.panels]),
+            "crown": heights[frame.panels].mean() - heights[rim].mean(),
+            "edge_rise": np.ptp(heights[rim]),
+            "compactness": 4 * np.pi * area / np.hypot(*spans(frame.joints, rim)[:, :2].T).sum() ** 2,
             "covered_area": area,
             "panel_flatness": 100 * warps(frame).max(),
             "steel": mass / area,

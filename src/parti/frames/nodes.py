@@ -4,14 +4,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from parti.errors import PartiError
 from parti.frames.arrays import Flags, Floats, norm, spans, sum_at
 from parti.frames.fitting import without_slivers
 from parti.frames.lattice import Lattice
 from parti.frames.parameters import Form
 
+_MOST_CUT_OFF = 0.05  # the share of the cells that an opening may strand
 
-def remove_nodes(form: Form, lattice: Lattice, seed: int) -> tuple[Lattice, Flags]:
-    """The cells that stay roofed, and which of those keep their bottom node."""
+
+def remove_nodes(form: Form, lattice: Lattice, seed: int, fitted: bool = False) -> tuple[Lattice, Flags]:
+    """The cells that stay roofed, and which of those keep their bottom node.
+
+    An opening must leave a roof that is `fitted` to the user's outline in one piece.
+    """
     size = form.removed_size
     if form.removed in ("none", "alternate", "scattered"):
         return lattice, ~_thinned(form, lattice, seed)
@@ -25,6 +31,8 @@ def remove_nodes(form: Form, lattice: Lattice, seed: int) -> tuple[Lattice, Flag
             gone = (u > 0.7 - 0.7 * size) & (v < -0.7 + 0.7 * size)
         case _:
             gone = (np.abs(np.abs(u) - 0.4) < 0.15) & (np.abs(v) < 0.2 + 0.45 * size)
+    if fitted and (~gone).sum() - len(lattice.keep(~gone).cells) > _MOST_CUT_OFF * len(gone):
+        raise PartiError(f"removed = {form.removed} cuts this outline apart. Lower removed_size.")
     lattice = _opened(lattice, gone.tobytes(), form.removed == "oculus")
     return lattice, np.ones(len(lattice.cells), bool)
 

@@ -193,16 +193,10 @@ def clean_name(name: str) -> str:
 def _design(row: Sequence[Any]) -> Design:
     design_id, name, pictures, files, model, parameters, given, origin, computed = row
     measures = loads(given)
-    overruled: dict[str, float] = {}
     for group in loads(computed) if computed else ():
-        overruled |= {
-            key: group[key] for key in group.keys() & measures.keys() if group[key] != measures[key]
-        }
         measures = measures | group | measures  # what the user's table says comes first and wins
     pictures, files, parameters, origin = map(loads, (pictures, files, parameters, origin))
-    return Design(
-        design_id, name, pictures, files, model, parameters, measures, Origin(**origin), overruled or None
-    )
+    return Design(design_id, name, pictures, files, model, parameters, measures, Origin(**origin))
 
 
 def _repeats(design: Design, draft: Draft) -> bool:

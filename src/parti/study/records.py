@@ -54,17 +54,11 @@ class Design:
     parameters: Parameters
     measures: dict[str, Value]
     origin: Origin
-    overruled: dict[str, float] | None = None  # computed measures whose names the user's table took
 
     @property
     def stored(self) -> list[str]:
         """Everything in the study's folder that belongs to it."""
         return [*self.pictures, *self.files, *filter(None, [self.model])]
-
-    @property
-    def computed(self) -> dict[str, Value]:
-        """The measures as Parti computed them, which is what its shipped predictors expect."""
-        return self.measures | self.overruled if self.overruled else self.measures
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ class Pick:
     juror: int
     shown: tuple[int, ...]  # in the order shown
     picked: tuple[int, ...]
+    shuffled: bool = False  # Parti chose that order, so it cannot be a file's way of listing the winner
 
 
 @dataclass(frozen=True, slots=True)

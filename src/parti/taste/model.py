@@ -152,6 +152,8 @@ def listing_winners(space: Space, evidence: Evidence, habits: dict[int, Habit]) 
 
     A file may list each winner first. Only cross-validation tells that from a juror who does not look.
     """
+    shuffled = {pick.juror for pick in evidence.picks if pick.shuffled}
+    habits = {juror: habit for juror, habit in habits.items() if juror not in shuffled}
     if not habits:
         return frozenset()
     picks = Picks(evidence.picks, space.count)

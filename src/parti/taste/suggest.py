@@ -11,8 +11,8 @@ from parti.taste.arrays import Floats
 
 APART = 0.55  # designs nearer than this begin to crowd each other
 CROWDING = 1.5  # the value that an exact repeat loses
-OUTLANDISH = 1.5  # the value lost per unit of distance from every random design, where predictions overreach
-_SURPRISE_APART = 1.2
+OUTLANDISH = 0.7  # the value lost per unit of distance from every random design, where predictions overreach
+_SURPRISE_APART = 1.0
 _LIKE_APART = 0.3
 _LIKE_PULL = 5.0  # the value lost per unit of distance from the design to stay near
 
@@ -58,7 +58,7 @@ def choose(
     clearance = distance_to(points, seen)
     liked = spread_out(value, points, count - surprises, APART, clearance)
     rest = np.setdiff1d(np.arange(len(value)), liked)
-    promise = 2 * uncertainty / uncertainty.mean() + 0.5 * value
+    promise = uncertainty / uncertainty.mean() + 0.2 * value
     clearance = np.minimum(clearance, distance_to(points, points[liked]))
     surprising = spread_out(promise[rest], points[rest], surprises, _SURPRISE_APART, clearance[rest])
     return liked, [int(rest[place]) for place in surprising]

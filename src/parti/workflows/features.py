@@ -83,7 +83,7 @@ class Features:
             if self.embeddings is None:
                 self.embeddings = np.full((len(self.designs), len(vectors[0, ::stride])), np.nan, np.float16)
             self.embeddings[rows] = vectors[:, ::stride]
-            scores = score(vectors, [self.designs[row].computed for row in rows])
+            scores = score(vectors)
             for name, values in self._predicted.items():
                 values[rows] = scores[name]
 

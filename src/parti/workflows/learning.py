@@ -69,7 +69,8 @@ def votes_of(study: Study, criterion: str, row_of: dict[int, int], round_id: int
         shown = tuple(row_of[id_] for id_ in ballot.shown if id_ in row_of and id_ not in barred)
         picked = tuple(row_of[id_] for id_ in ballot.picked or () if id_ in row_of and id_ not in barred)
         if len(shown) > 1 and (picked or not ballot.picked):
-            picks.append(Pick(numbers.setdefault(ballot.juror, len(numbers)), shown, picked))
+            shuffled = bool(ballot.round or ballot.answered_at)
+            picks.append(Pick(numbers.setdefault(ballot.juror, len(numbers)), shown, picked, shuffled))
     for rating in study.votes.ratings(criterion) if round_id is None else ():
         if rating.design in row_of and rating.design not in aside.get(rating.juror, ()):
             ratings.append(

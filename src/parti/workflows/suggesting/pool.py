@@ -67,7 +67,7 @@ class Pool:
         score, uncertainty = self._model.taste.predict_new(blocks, self._juror)
         if not self._candidates:
             self._spread = float(score.std()) or 1.0
-            self._scale = Space(len(candidates), blocks)
+            self._scale = Space(len(candidates), [b for b in blocks if b.kind in self._source.likeness])
             self._points = self._scale.coordinates[:0]
             self._typical = choosing.typical_distance(self._scale.coordinates)
         excess = [

@@ -22,7 +22,7 @@ from parti.workflows.suggesting.pool import Pool, Suggestion
 from parti.workflows.suggesting.sources import Candidate, GeneratorSource, Source, TableSource
 
 MAX_COUNT = 200
-_STRENGTHS = (0.4, 0.3, 0.25, 0.2)  # of the variations in each generation
+_STRENGTHS = (0.4, 0.35, 0.3, 0.25, 0.2, 0.2)  # of the variations in each generation
 _LIKE_STRENGTHS = (0.15, 0.3)
 _CLEARLY_FIXED = 8  # a value shared by this many designs, and all of them, was set by the user
 
@@ -128,7 +128,7 @@ def _family(
     like: Design | None,
     generator: str | None,
 ) -> tuple[Origin, list[int]]:
-    """The generator and setting to search, and the rows of the study's designs that share them, leader first."""
+    """The generator and setting to search, and the rows of the designs that share them, leader first."""
     leader = like
     if leader is None:
         ranked = (features.designs[row] for row in standing(study, criterion, juror).order)

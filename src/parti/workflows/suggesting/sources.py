@@ -10,7 +10,7 @@ from parti.errors import PartiError
 from parti.study.generator import Generator, Parameters, Value
 from parti.study.records import Design
 from parti.taste.suggest_surrogate import Surrogate
-from parti.workflows.columns import Column, block_of, columns_of
+from parti.workflows.columns import Column, Kind, block_of, columns_of
 
 _SURROGATE_ROWS = 1500
 _MOST_DECIMALS = 3
@@ -31,6 +31,7 @@ class Source(Protocol):
     parameter_names: Sequence[str]
     measure_names: Sequence[str]
     brief: Sequence[str]  # parameters that are never searched
+    likeness: Sequence[Kind]  # what tells two designs apart
     units: Mapping[str, str]  # of every parameter and measure
     choices: Mapping[str, Sequence[Value]]  # of the parameters that are words
 
@@ -52,6 +53,7 @@ class GeneratorSource:
         self.parameter_names: Sequence[str] = [parameter.name for parameter in generator.parameters]
         self.measure_names: Sequence[str] = [measure.name for measure in generator.measures]
         self.brief: Sequence[str] = generator.brief
+        self.likeness: Sequence[Kind] = ("measures",)  # many parameters hardly show
         self.units: Mapping[str, str] = {each.name: each.unit for each in generator.parameters} | {
             each.name: each.unit for each in generator.measures
         }
@@ -98,6 +100,7 @@ class TableSource:
         known = [column for column in measures if not np.isnan(column.numbers[rows]).all()]
         self.measure_names: Sequence[str] = [column.name for column in known]
         self.brief: Sequence[str] = ()
+        self.likeness: Sequence[Kind] = ("parameters", "measures")
         self.units: Mapping[str, str] = {
             name: units.get(f"out:{name}", "") for name in self.measure_names
         } | {name: units.get(f"in:{name}", "") for name in self.parameter_names}
