@@ -63,7 +63,7 @@ def measure_structure(structure: Structure) -> dict[str, float]:
         values |= {
             "symmetry": symmetry(frame, rim),
             "rise": np.ptp(heights[frame.panels]),
-            "crown": heights[frame.panels].mean() - heights[rim].mean(),
+            "crown": heights[np.unique(frame.panels)].mean() - heights[rim].mean(),
             "edge_rise": np.ptp(heights[rim]),
             "compactness": 4 * np.pi * area / np.hypot(*spans(frame.joints, rim)[:, :2].T).sum() ** 2,
             "covered_area": area,
