@@ -1,6 +1,7 @@
 """How well the shipped recipe, hand-made measures and the paper's networks predict unseen ratings."""
 
 import inspect
+import io
 import json
 import sys
 import tempfile
@@ -10,14 +11,14 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy.stats import spearmanr
 
 from benchmarks import images_fit
 from benchmarks.common import CACHE, DATA, show
 from benchmarks.images_data import load
 from benchmarks.images_fit import SETS_OF, fit, fit_one
-from parti.formats.pictures import on_white, read_picture
+from parti.formats.pictures import encode, on_white, read_picture
 from parti.images import backbone, embedding, networks, phr2, quick, ridge, score
 from parti.images.predictor import Inputs
 
@@ -148,6 +149,22 @@ def precision():
     show("bfloat16 against float32", ["Score", "Spearman", "Largest change"], rows)
 
 
+def renders():
+    """Nobody rated these. The scores should stay in range, and keep their order when saved again."""
+    rows = []
+    for folder in sorted(path for path in (DATA / "design-explorer").iterdir() if path.is_dir()):
+        paths = sorted(folder.glob("*.png"))[::3][:40]
+        pictures = [on_white(read_picture(path, embedding.WORKING_SIZE)) for path in paths]
+        smaller = [ImageOps.scale(picture, 0.72) for picture in pictures]
+        copies = [Image.open(io.BytesIO(encode(picture, "jpeg", 80))) for picture in smaller]
+        first, again = (score.score(embedding.embed(each)) for each in (pictures, copies))
+        rows += [
+            [folder.name, name, values.min(), values.max(), agreement(values, again[name])]
+            for name, values in first.items()
+        ]
+    show("Renders", ["Study", "Score", "Lowest", "Highest", "Spearman with smaller JPEGs"], rows)
+
+
 def stability():
     """How far each quick measure moves when a view is saved again: the median picture, and the worst."""
     rng = np.random.default_rng(0)
@@ -172,6 +189,6 @@ def stability():
 
 
 if __name__ == "__main__":
-    for part in (five_fold, carry, papers_networks, precision, stability):
+    for part in (five_fold, carry, papers_networks, precision, renders, stability):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

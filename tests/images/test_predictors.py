@@ -72,6 +72,14 @@ def test_ridge_gives_the_same_by_pictures_as_by_columns(monkeypatch):
     )
 
 
+def test_ridge_does_not_blow_up_quiet_channels():
+    embeddings, causes = made_up_embeddings(40)
+    embeddings[:, ::2] *= 0.01
+    scales = ridge.fit("liking", embeddings, causes[:, 0], ridge.Setting(ridge.MIXES[0], 0.3)).scales
+    assert scales[::2] == pytest.approx(scales[1::2])
+    assert (embeddings * scales).var(axis=0).sum() == pytest.approx(1, abs=1e-3)
+
+
 def test_a_left_out_guess_ignores_that_pictures_own_rating():
     embeddings, causes = made_up_embeddings(30)
     changed = causes.copy()

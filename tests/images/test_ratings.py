@@ -83,6 +83,12 @@ def test_ava(tmp_path):
         read()
 
 
+def test_ava_without_its_pictures_says_how_to_give_them(tmp_path):
+    (tmp_path / "AVA.txt").write_text("1 11 1 0 0 0 0 0 0 0 0 3 20 0 7\n")
+    with pytest.raises(PartiError, match="--pictures"):
+        read_ava(tmp_path / "AVA.txt", tmp_path, ["all"], [])
+
+
 def test_a_criterion_that_is_a_column_is_read_from_it(read):
     found, rated = read("image,mean,Complexity\n7,1,4\n", criterion="complexity")
     assert (found, rated.criterion) == ({"north/007.png": 4}, "complexity")

@@ -70,18 +70,19 @@ def box_counts(grey: NDArray[np.uint8]) -> bytes:
     figures = [(f"{count.dimension:.2f}", names[name]) for name, count in counted.items()]
     caption = "The faster the count of boxes grows as they shrink, the more fully the plane is filled."
     _, _, width, height = fitted(grey.shape[::-1], 390, 260)
+    pitch = max(width, 190) + 24  # room for the words under a narrow picture
     body = max(700, len(_GRIDS_SHOWN) * (height + 56))
     sheet = Sheet("Box counting", caption, body, figures)
     chart = sheet.chart(
         (1040, TOP + 10, 480, body - 110), "Side of a box, in pixels", "Boxes that hold a mark"
     )
-    chart.set(xscale="log", yscale="log", xlim=(75, 7.5))
+    chart.set(xscale="log", yscale="log", xlim=(100, 7.5))
     for column, ((name, count), colour) in enumerate(zip(counted.items(), (BLUE, ACCENT), strict=True)):
         if len(count.sides) == 0:
-            sheet.text(MARGIN + column * (width + 24), TOP + 30, f"No {name}.", size=17)
+            sheet.text(MARGIN + column * pitch, TOP + 30, f"No {name}.", size=17)
             continue
         for row, side in enumerate(_GRIDS_SHOWN):
-            left, top = MARGIN + column * (width + 24), TOP + row * (height + 56)
+            left, top = MARGIN + column * pitch, TOP + row * (height + 56)
             boxes, held = _boxes(marks[name], side, colour)
             sheet.paste((left, top, width, height), boxes)
             sheet.text(left, top + height + 28, f"{held:,} boxes of {side} px", size=17)

@@ -97,9 +97,11 @@ def _train(
     def loss(rows: NDArray[np.int64]) -> torch.Tensor:
         return nn.functional.mse_loss(model(x[rows]), y[rows])
 
+    rate = 1e-3 if max(network.widths) > 32 else 3e-3
+    decay = min(0.02, 4 / len(taught))  # the fewer the pictures, the sooner a network learns them by heart
     train(
         model,
-        torch.optim.Adam(model.parameters(), 1e-3 if max(network.widths) > 32 else 3e-3, fused=True),
+        torch.optim.Adam(model.parameters(), rate, weight_decay=decay, fused=True),
         lambda _, rng: loss(rng.choice(taught, _BATCH)),
         Schedule(network.steps, validate_every=10, patience=max(500, len(taught) // 4)),
         seed=seed,

@@ -83,6 +83,8 @@ def read_ava(path: Path, folder: Path, tags: Sequence[str], lists: Sequence[Path
     rated.ratings = {
         by_number[n]: float(mean) for n, mean in zip(numbers, means, strict=True) if n in by_number
     }
+    if not rated.ratings:
+        raise PartiError(f"None of AVA's pictures are in {folder}. Say where they are with --pictures.")
     if missing := [number for number in numbers if number not in by_number]:
         examples = ", ".join(missing[:_NAMES_SHOWN]) + (", …" if len(missing) > _NAMES_SHOWN else "")
         rated.problems.append(
