@@ -75,9 +75,11 @@ def record_in_words(record: TrackRecord, verdict: Verdict) -> str:
     """How often the recent picks were predicted, and what to do about it."""
     if not record.tried:
         return _ADVICE[verdict]
+    modest = verdict in ("learning", "settled") and record.hits < 2 * record.expected_by_chance
+    excuse = "Ballots are chosen to be close calls, and the picks do fit one taste. " if modest else ""
     return (
         f"Parti predicted {record.hits} of the last {counted(record.tried, 'pick')} before seeing them; "
-        f"guessing would get about {record.expected_by_chance:.0f}. {_ADVICE[verdict]}"
+        f"guessing would get about {record.expected_by_chance:.0f}. {excuse}{_ADVICE[verdict]}"
     )
 
 
