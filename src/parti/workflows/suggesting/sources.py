@@ -139,7 +139,7 @@ class TableSource:
 
     def _random(self, name: str, rng: np.random.Generator) -> Value:
         if name in self.choices:
-            return self.choices[name][rng.integers(len(self.choices[name]))]
+            return self.choices[name][int(rng.integers(len(self.choices[name])))]
         low, high, decimals = self._ranges[name]
         return min(max(round(rng.uniform(low, high), decimals), low), high) + 0.0
 
