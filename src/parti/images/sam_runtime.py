@@ -57,6 +57,7 @@ class Dense(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         inputs = inputs.to(self._weight.dtype)
         if self._weight.is_mkldnn:
+            after: tuple[str, list[float], str]
             after = ("gelu", [], "none") if self._gelu else ("none", [], "")
             fused: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self.bias, *after)
             return fused
