@@ -1,7 +1,9 @@
 """The one parallel map."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from parti.compute.progress import track
@@ -23,12 +25,24 @@ def parallel_map(
 
     workers = max(1, min(cpu_count(), len(items)))
     pool = Parallel(workers, backend="loky" if processes else "threading", return_as="generator")
-    results = pool(delayed(_attempt)(function, item) for item in items)
+    idle, stopped = threading.Semaphore(workers), threading.Event()
+
+    def in_thread(item: Item) -> Result | PartiError | None:
+        with idle:
+            return None if stopped.is_set() else _attempt(function, item)
+
+    results = pool(map(delayed(partial(_attempt, function) if processes else in_thread), items))
     try:
-        yield from track(results, label, len(items))
+        # Wrapped, or stopping would close `results` before its warning is silenced.
+        yield from track((result for result in results), label, len(items))
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib warns when a batch is stopped early
             results.close()
+        # Python aborts on its way out if a thread is still inside PyTorch or OpenCV.
+        stopped.set()
+        for _ in range(workers):
+            idle.acquire()
+        idle.release(workers)
 
 
 def _attempt(function: Callable[[Item], Result], item: Item) -> Result | PartiError:

@@ -2,9 +2,10 @@
 
 import io
 import math
+import threading
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +19,8 @@ PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".heic", ".heif", ".avif", ".bmp", ".gif"}
 )
 MAX_PIXELS = 300_000_000
+_HUGE_PIXELS = 30_000_000
+_huge = threading.Semaphore(2)  # each takes up to a gigabyte, so not one a core
 _DECODERS = ("JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF", "BMP", "GIF")
 _WEB_SUFFIXES = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
 _SRGB = ImageCms.createProfile("sRGB")
@@ -31,10 +34,11 @@ def read_picture(path: Path, longest: int | None = None) -> Image.Image:
     with _open(path) as stored:
         size = _fit(stored.size, longest)
         stored.draft(None, (2 * size[0], 2 * size[1]))  # JPEG decodes at a fraction of its size
-        ImageOps.exif_transpose(stored, in_place=True)
-        profile = stored.info.get("icc_profile")
-        picture = _to_eight_bits(stored)
-        picture = picture.resize(_fit(picture.size, longest), Image.Resampling.LANCZOS, reducing_gap=3)
+        with _huge if math.prod(stored.size) > _HUGE_PIXELS else nullcontext():
+            ImageOps.exif_transpose(stored, in_place=True)
+            profile = stored.info.get("icc_profile")
+            picture = _to_eight_bits(stored)
+            picture = picture.resize(_fit(picture.size, longest), Image.Resampling.LANCZOS, reducing_gap=3)
         picture = _to_srgb(picture, profile)
     picture.info.clear()
     return picture
