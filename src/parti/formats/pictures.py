@@ -2,8 +2,8 @@
 
 import io
 import math
-import threading
 import struct
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
