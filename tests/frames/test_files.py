@@ -3,6 +3,7 @@ import json
 import ezdxf
 import numpy as np
 import pytest
+import rhino3dm
 
 from parti.errors import PartiError
 from parti.formats.tables import read_table
@@ -259,3 +260,30 @@ def test_the_commands_from_end_to_end(parti, tmp_path):
     assert ".ifc" in parti("frames", "export", other, "roof", "-o", tmp_path / "a.dwg", status=1).stderr
     assert "plan.csv decides" in parti(*command, "--set", "width=9", status=1).stderr
     assert len(parti("frames", "parameters", "--json")) == len(design["parameters"])
+
+
+@pytest.mark.parametrize("suffix", [".dxf", ".3dm"])
+def test_points_mark_supports_and_columns(tmp_path, suffix):
+    joints = np.unique(FLAT_ROOF.reshape(-1, 3), axis=0)
+    marked = joints[joints[:, 2] == joints[:, 2].min()][[11, 18, 81, 88]]
+    path = tmp_path / f"roof{suffix}"
+    if suffix == ".dxf":
+        drawing = ezdxf.new(units=4)
+        for start, end in 1000 * FLAT_ROOF:
+            drawing.modelspace().add_line(start, end)
+        for layer, points in {"Supports": marked, "Notes": joints[:1]}.items():
+            for point in 1000 * points:
+                drawing.modelspace().add_point(point, {"layer": layer})
+        drawing.saveas(path)
+    else:
+        model, attributes = rhino3dm.File3dm(), rhino3dm.ObjectAttributes()
+        model.Layers.AddLayer("Frame", (0, 0, 0, 255))
+        attributes.LayerIndex = model.Layers.AddLayer("Supports", (0, 0, 0, 255))
+        for start, end in 1000 * FLAT_ROOF:
+            model.Objects.AddLine(rhino3dm.Point3d(*start), rhino3dm.Point3d(*end))
+        for point in 1000 * marked:
+            model.Objects.Add(rhino3dm.Point(rhino3dm.Point3d(*point)), attributes)
+        model.Write(str(path))
+    frame = read_frame(path).frame
+    assert np.unique(frame.joints[frame.held[:, 2]], axis=0) == pytest.approx(marked)
+    assert read_places(path) == pytest.approx(marked[:, :2])

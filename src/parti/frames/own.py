@@ -40,7 +40,7 @@ def read_frame(
 ) -> Structure:
     """`supports` are (k, 2) places on plan. `roof_load`, in kN/m², replaces any loads in the file."""
     is_json = path.suffix.lower() == ".json"
-    content: Any = read_json(path) if is_json else read_lines(path, unit, up)
+    content: Any = read_json(path) if is_json else read_lines(path, unit, up, _SUPPORT_LAYER)
     try:
         if is_json:
             return structure_from_data(content, path.name, UNITS[unit or "m"], supports, roof_load, up)

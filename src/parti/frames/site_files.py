@@ -75,11 +75,11 @@ def read_outline(path: Path, unit: str | None = None) -> tuple[Floats, ...]:
 
 
 def read_places(path: Path, unit: str | None = None) -> Floats:
-    """(k, 2) points: a table's rows, or the centre of each post, circle, square or cross in a drawing."""
+    """(k, 2) points: a table's rows, or each point, post, circle, square or cross in a drawing."""
     if path.suffix.lower() in TABLE_SUFFIXES:
         places = _table_points(path, unit)
     else:
-        lines = read_lines(path, unit)
+        lines = read_lines(path, unit, point_layers=re.compile(""))
         wanted = [segments for layer, segments in lines.items() if _COLUMN_LAYER.search(layer)]
         points, ends = weld(np.vstack(wanted or list(lines.values())))
         figures = pieces(ends, len(points))
@@ -92,9 +92,11 @@ def read_places(path: Path, unit: str | None = None) -> Floats:
     return places
 
 
-def read_lines(path: Path, unit: str | None = None, up: str | None = None) -> dict[str, Floats]:
+def read_lines(
+    path: Path, unit: str | None = None, up: str | None = None, point_layers: re.Pattern[str] | None = None
+) -> dict[str, Floats]:
     """The (m, 2, 3) lines of each layer of a drawing, in metres."""
-    scene = read_scene(path, unit=unit, up=up, keep_surroundings=True)
+    scene = read_scene(path, unit=unit, up=up, keep_surroundings=True, point_layers=point_layers)
     for note in scene.notes:
         notes.info("%s: %s", path.name, note)
     if not scene.bars:

@@ -1,5 +1,6 @@
 """The one 3D reader. Importing it is cheap: each format's code is loaded when a file needs it."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -70,14 +71,17 @@ def read_scene(
     unit: str | None = None,
     up: str | None = None,
     keep_surroundings: bool = False,
+    point_layers: re.Pattern[str] | None = None,
 ) -> "Scene":
     """The material of a 3D file in metres with z up. `scene.notes` says what was assumed, left out or lost.
 
     `unit` (one of `UNITS`) and `up` (one of `UP_AXES`) override both the file and what is inferred from it.
     `keep_surroundings` keeps the ground, planting, markers and strays that are told by name or by shape.
+    Single points are left out, except on `point_layers`, where they become lines of no length.
     """
     import numpy as np
 
+    from parti.geometry.readers.drawing import lines
     from parti.geometry.settle import settle
 
     path = Path(path)
@@ -87,6 +91,10 @@ def read_scene(
         raise PartiError(f"The up axis must be one of {', '.join(UP_AXES)}, not {up!r}.")
     with naming_errors(path), np.errstate(all="ignore"):  # numbers that overflow are reported as lost
         drawing = _drawing(path)
+    wanted = [layer for layer in drawing.points if point_layers and point_layers.search(layer)]
+    drawing.scene.bars.extend(lines(np.repeat(drawing.points[layer], 2, axis=1), layer) for layer in wanted)
+    if unwanted := sum(len(points) for layer, points in drawing.points.items() if layer not in wanted):
+        drawing.scene.notes.append(f"Left out: single points ({unwanted:,}).")
     with naming_errors(path, damage=()):
         return settle(drawing, unit and unit.lower(), up and up.lower(), keep_surroundings)
 

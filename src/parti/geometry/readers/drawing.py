@@ -1,7 +1,7 @@
 """What a format's reader returns, and the small things that all readers share."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ class Drawing:
     stated_metres: float | None = None  # the file's own unit, where `scene` is already converted
     by_convention: bool = False  # `metres` is only the format's rule, which some programs ignore
     from_parti: bool = False  # all of it is then the design, ground and planting included
+    points: dict[str, list[NDArray[np.float64]]] = field(default_factory=dict)  # single ones, by layer
 
 
 class Allowance:

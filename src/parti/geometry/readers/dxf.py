@@ -44,7 +44,7 @@ def read(path: Path) -> Drawing:
     sheet.add(document.modelspace(), np.eye(4), "0", 0)
     # Templates state a unit whether or not the author drew in it.
     metres = _METRES.get(document.header.get("$INSUNITS", 0))
-    return Drawing(sheet.scene(), metres=metres, up="z", by_convention=True)
+    return Drawing(sheet.scene(), metres=metres, up="z", by_convention=True, points=sheet.points)
 
 
 class _Sheet:
@@ -53,6 +53,7 @@ class _Sheet:
         self._meshes: list[Mesh] = []
         self._faces = defaultdict[str, list[NDArray[np.float64]]](list)
         self._segments = defaultdict[str, list[NDArray[np.float64]]](list)
+        self.points = defaultdict[str, list[NDArray[np.float64]]](list)
         self._left_out, self._lost = Counter[str](), Counter[str]()
         self._allowance = Allowance()
 
@@ -73,6 +74,8 @@ class _Sheet:
             elif kind == "3DFACE":
                 corners = [entity.dxf.get(f"vtx{index}", entity.dxf.vtx2).xyz for index in range(4)]
                 self._faces[layer].append(placed(np.array(corners), matrix))
+            elif kind == "POINT":
+                self.points[layer].append(placed(np.array([entity.dxf.location.xyz]), matrix))
             elif kind == "MESH":
                 self._add_mesh(MeshBuilder.from_mesh(entity), matrix, layer)
             elif kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):

@@ -42,6 +42,7 @@ class Document:
         self._blocks = {block.Id: block for block in self._file.InstanceDefinitions}
         self._scene = Scene()
         self._segments = defaultdict[tuple[str, Colour | None], list[NDArray[np.float64]]](list)
+        self._points = defaultdict[str, list[NDArray[np.float64]]](list)
         self._left_out, self._lost = Counter[str](), Counter[str]()
         self._allowance = Allowance()
         self._triangles = cache(self._tessellate)
@@ -61,7 +62,8 @@ class Document:
             self._scene.notes.append(f"Lost: {tally(self._lost)}.")
         unit = self._file.Settings.ModelUnitSystem
         metres = None if unit.name in _UNITLESS else rhino.UnitSystem.UnitScale(unit, rhino.UnitSystem.Meters)
-        return Drawing(self._scene, metres=metres, up="z", from_parti=self._file.ApplicationName == "Parti")
+        own = self._file.ApplicationName == "Parti"
+        return Drawing(self._scene, metres=metres, up="z", from_parti=own, points=dict(self._points))
 
     def _add(
         self, item: Any, matrix: NDArray[np.float64], block: tuple[str, str], depth: int
@@ -91,6 +93,8 @@ class Document:
             segments = segments_of(placed(_polyline(geometry), matrix))
             self._allowance.spend(len(segments))
             self._segments[layer_name, _colour(layer.Color) if layer else None].append(segments)
+        elif isinstance(geometry, rhino.Point):
+            self._points[layer_name].append(placed(np.array([xyz(geometry.Location)]), matrix))
         elif isinstance(geometry, rhino.PointCloud):
             points = np.array([xyz(point) for point in geometry.GetPoints()]).reshape(-1, 3)
             self._scene.clouds.append(cloud(placed(points, matrix)))
@@ -101,7 +105,7 @@ class Document:
             vertices = placed(vertices, matrix)
             self._scene.meshes.append(Mesh(vertices, faces, name, layer_name, material, "", colour, painted))
         else:
-            self._left_out["annotations, points and lights"] += 1
+            self._left_out["annotations and lights"] += 1
         yield
 
     def _look(self, attributes: Any, layer: Any) -> tuple[str, Colour | None]:
