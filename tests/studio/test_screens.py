@@ -86,6 +86,23 @@ def test_the_main_job_needs_no_terminal(study, serve, visit, tmp_path, picture):
     )
 
 
+def test_dropped_files_are_sorted_into_designs_and_picks(study, serve, visit):
+    page = visit(serve(study).url)
+    page.wait_for_selector(".dropzone")
+    files = {"rows.csv": "name,in:x\na,1\nb,2\n", "back.csv": "juror,shown,picked\nj,a|b,b\n"}
+    dropped = page.evaluate_handle(
+        """files => {
+            const transfer = new DataTransfer();
+            for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+            return transfer;
+        }""",
+        files,
+    )
+    page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#notices")).to_contain_text("New picks from back.csv: 1")
+    assert [entry.name for entry in parti.rank(study)] == ["b", "a"]
+
+
 def test_browsing_brushes_marks_and_compares(tabled, serve, visit):
     tabled.designs.add(Draft(HOSTILE, parameters={"height": -1.0, HOSTILE: HOSTILE}))
     page = visit(f"{serve(tabled).url}#browse")

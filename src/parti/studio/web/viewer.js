@@ -10,6 +10,17 @@ const KEYS = {
 
 const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); });
 
+/** Draws the creases of a pale model, unless it is so detailed that finding them would stall the page. */
+function outline(model, plane) {
+  const meshes = model.getObjectsByProperty("isMesh", true);
+  if (meshes.reduce((sum, mesh) => sum + (mesh.geometry.index?.count ?? 0), 0) > 300000) return;
+  const ink = new THREE.LineBasicMaterial({ color: 0x1d1d1b, transparent: true, opacity: 0.4, clippingPlanes: [plane] });
+  for (const mesh of meshes) {
+    Object.assign(mesh.material, { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 1 });
+    mesh.add(new THREE.LineSegments(new THREE.EdgesGeometry(mesh.geometry, 35), ink));
+  }
+}
+
 /** `wash` fades colours towards a white model, since those in BIM files are dark or garish. */
 export function viewer(wash = 0) {
   let renderer;
@@ -46,7 +57,7 @@ export function viewer(wash = 0) {
   function showCutsDark(shader) {
     Object.assign(shader.uniforms, { isCut, wash: { value: wash } });
     const darken = "if (isCut && !gl_FrontFacing && gl_FragColor.a > 0.95) gl_FragColor.rgb = vec3(0.17, 0.16, 0.15);";
-    const fade = "#include <color_fragment>\ndiffuseColor.rgb = mix(diffuseColor.rgb, vec3(0.92, 0.89, 0.84), wash);";
+    const fade = "#include <color_fragment>\ndiffuseColor.rgb = mix(diffuseColor.rgb, vec3(0.8, 0.77, 0.72), wash);";
     const body = shader.fragmentShader.replace("#include <dithering_fragment>", darken).replace("#include <color_fragment>", fade);
     shader.fragmentShader = `uniform bool isCut;\nuniform float wash;\n${body}`;
   }
@@ -62,7 +73,8 @@ export function viewer(wash = 0) {
     if (Math.abs(Math.log(radius / framed)) < 0.35) return; // sliders should not make the view jump
     framed = radius;
     controls.target.copy(centre);
-    camera.position.set(1.75, 1.5, 3.05).multiplyScalar(radius).add(centre);
+    const tallness = (bounds.max.y - bounds.min.y) / (2 * radius); // a tower fills more of the view than a roof
+    camera.position.set(1.75, 1.5, 3.05).multiplyScalar(radius * Math.max(1, 0.85 + 0.62 * tallness)).add(centre);
     controls.update();
   }
 
@@ -76,6 +88,7 @@ export function viewer(wash = 0) {
       if (part.isMesh) part.material.onBeforeCompile = showCutsDark;
       part.castShadow = part.receiveShadow = !part.material.transparent;
     });
+    if (wash) outline(model, plane);
     scene.add(model);
     const { radius, center } = bounds.setFromObject(model).getBoundingSphere(new THREE.Sphere());
     stage(radius || 1, center);

@@ -25,7 +25,7 @@ def add_dropped(study: Study, folder: Path, subfolders: Subfolders = "auto") -> 
     for path in votes:
         try:
             imported = import_picks(study, path)
-            notes.info("Imported %d %s from %s.", imported.new, imported.kind, path.name)
+            notes.info("New %s from %s: %d.", imported.kind, path.name, imported.new)
         except PartiError as error:
             added.problems.append(error)
     return added

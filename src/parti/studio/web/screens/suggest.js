@@ -1,6 +1,6 @@
 // New designs from the taste so far or, for an imported study, rows to run next.
 import { save } from "../api.js";
-import { button, field, fill, form, h, latest, number, numberInput, select, signed, words } from "../dom.js";
+import { button, field, fill, form, h, latest, numberInput, select, signed, words } from "../dom.js";
 import { events, isActive, loadSurvey, startJob, store, view } from "../store.js";
 import { tile } from "../tiles.js";
 
@@ -34,7 +34,7 @@ export default async function suggest() {
         button("Download the rows", () => save(URL.createObjectURL(new Blob([table])), "suggested rows.csv"))),
       h(".panel.scrolling", h("table.list", h("tr", [...names, view.criterion, ""].map((name) => h("th", words(name)))),
         suggestions.map((each) => h("tr", names.map((name) => h("td", String(each.parameters[name]))),
-          h("td", `${signed(each.score)} ± ${number(each.uncertainty)}`), h("td", each.surprising && "surprise"))))),
+          h("td", `${signed(each.score)}\u00a0±\u00a0${each.uncertainty.toFixed(2)}`), h("td", each.surprising && "surprise"))))),
     ];
   }
 
