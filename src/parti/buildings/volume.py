@@ -14,7 +14,6 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 EMPTY, WALL, FLOOR, CIRCULATION, OTHER = range(5)
-LABEL_NAMES = ("empty", "wall or column", "floor, ceiling or roof", "circulation", "other material")
 PAPER_COLOURS = np.array([(0, 0, 0), (0, 255, 0), (0, 0, 255), (255, 0, 0), (255, 255, 255)], np.uint8)
 MODEL_COLOURS = np.array(
     [(255, 255, 255), (240, 236, 228), (205, 192, 172), (214, 96, 62), (150, 176, 188)], np.uint8

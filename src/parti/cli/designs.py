@@ -17,6 +17,7 @@ from parti.cli.output import (
     report_added,
     study_argument,
 )
+from parti.geometry.read import UNITS, UP_AXES
 
 
 @click.command()
@@ -29,10 +30,8 @@ from parti.cli.output import (
     show_default=True,
     help="Whether each subfolder is one design with several pictures, or only holds files.",
 )
-@click.option(
-    "--unit", type=click.Choice(["m", "cm", "mm", "ft", "in"]), help="Of 3D models, if guessed wrongly."
-)
-@click.option("--up", type=click.Choice(["x", "y", "z", "-x", "-y", "-z"]), help="Their up axis, likewise.")
+@click.option("--unit", type=click.Choice(list(UNITS)), help="Of 3D models, if guessed wrongly.")
+@click.option("--up", type=click.Choice(UP_AXES), help="Their up axis, likewise.")
 @click.option("--keep-surroundings", is_flag=True, help="Keep the terrain and planting of 3D models.")
 def add(study: Path, paths: tuple[Path, ...], **options: Any) -> None:
     """Add pictures, PDFs, 3D models, folders, zips or tables of designs."""

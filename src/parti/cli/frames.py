@@ -127,7 +127,7 @@ def export(study: Path, name: str, output: Path, view: str) -> None:
 
     A frame: .glb, .dxf, .3dm, .ifc, .obj, .stl, .png or .json. A cut list: .csv or .xlsx.
     """
-    from parti.formats.atomic import write_atomically
+    from parti.compute.atomic import write_atomically
     from parti.study.store import Study
     from parti.workflows.frames import export_frame
     from parti.workflows.names import design_named

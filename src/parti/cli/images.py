@@ -144,7 +144,7 @@ def _report(batch: "Batch", output: Path | None, as_json: bool) -> None:
     headings = list(batch.rows[0]) if batch.rows else []
     rows = [list(row.values()) for row in batch.rows]
     if output is not None and rows:
-        from parti.formats.atomic import write_atomically
+        from parti.compute.atomic import write_atomically
         from parti.formats.tables import write_table
 
         write_atomically(output, write_table(headings, rows, output.suffix))

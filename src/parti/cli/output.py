@@ -36,7 +36,7 @@ def output_option(metavar: str, *, required: bool = True) -> Callable[[Command],
 
 def save(path: Path, data: bytes) -> None:
     """Write a command's file, and say so."""
-    from parti.formats.atomic import write_atomically
+    from parti.compute.atomic import write_atomically
 
     write_atomically(path, data)
     click.echo(f"Wrote {path}", err=True)

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
+from parti.compute.atomic import write_atomically
 from parti.compute.progress import notes, track
 from parti.errors import PartiError
 
@@ -99,10 +100,7 @@ def _save(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer, outcom
         for name, tensor in members.items()
     }
     progress = {name: str(getattr(outcome, name)) for name in ("step", "best_step", "best_loss")}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    save_file(tensors, partial, {"format": _FORMAT, **progress})
-    partial.replace(path)
+    write_atomically(path, save(tensors, {"format": _FORMAT, **progress}))
 
 
 def _resume(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> Outcome:

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from parti.compute.atomic import write_atomically
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.study.database import Database
 from parti.study.designs import Designs
 from parti.study.jury import Jury

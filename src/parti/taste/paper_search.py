@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from parti.compute.atomic import write_atomically
 from parti.compute.parallel import parallel_map
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.taste.paper import network_for
 from parti.taste.paper_network import (
     ACTIVATIONS,

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parti.buildings.measure_list import MEASURES
+from parti.compute.atomic import write_atomically
 from parti.compute.progress import notes
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.study.generator import Made
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from parti.compute.atomic import write_atomically
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.geometry.read import MODEL_SUFFIXES, REFUSED
 from parti.workflows.buildings import VOLUME_SUFFIXES, Reading, draw, load_volume, naming, save
 

@@ -15,10 +15,10 @@ from parti.buildings.drawings import contact_sheet
 from parti.buildings.pieces import SETS, cut_pieces
 from parti.buildings.storage import read_volume, volume_bytes
 from parti.buildings.volume import DEFAULT_PITCH, Volume
+from parti.compute.atomic import write_atomically
 from parti.compute.parallel import parallel_map
 from parti.compute.progress import notes, track
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.formats.pictures import encode
 from parti.formats.table_writing import write_table
 from parti.workflows.buildings import Reading, load_volume, naming

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from parti.compute.atomic import write_atomically
 from parti.compute.parallel import parallel_map
 from parti.compute.progress import notes
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.formats.tables import write_table
 from parti.study.generator import Value
 from parti.study.records import LIKING, Design

@@ -48,7 +48,7 @@ def write_analyses(
     normalise_exposure: bool = False,
 ) -> tuple[list[Path], list[PartiError]]:
     """Write `NAME.KIND.png` for each picture and kind. Returns the files and the problems."""
-    from parti.formats.atomic import write_atomically
+    from parti.compute.atomic import write_atomically
     from parti.images.sheet import is_sheet
     from parti.workflows.images_batch import find_pictures
 

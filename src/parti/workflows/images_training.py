@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from parti.compute.atomic import write_atomically
 from parti.compute.progress import notes
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.images import diagrams, networks, ridge
 from parti.images.evaluation import Errors, errors
 from parti.images.predictor import Predictor

@@ -42,7 +42,6 @@ class Votes:
 class Learned:
     """A taste, with the snapshot of designs and the votes that it was learned from."""
 
-    criterion: str
     features: Features
     votes: Votes
     taste: Taste
@@ -96,7 +95,7 @@ def learned(study: Study, criterion: str, *, hurry: bool = False) -> Learned:
     taste = learn(
         features.space(criterion), votes.evidence, previous=previous, equal_jurors=votes.equal_jurors
     )
-    memory.latest[criterion] = result = Learned(criterion, features, votes, taste)
+    memory.latest[criterion] = result = Learned(features, votes, taste)
     if not hurry:
         memory.settled[criterion] = result
     return result

@@ -40,13 +40,6 @@ def measure(study: Study, *, phr2: bool = False) -> Measuring:
     return outcome
 
 
-def unembedded(study: Study) -> int:
-    """How many pictures `measure` would still have to embed."""
-    from parti.images import embedding
-
-    return len(study.measured.unembedded(embedding.VERSION))
-
-
 def _measure_quick(study: Study, outcome: Measuring) -> None:
     from parti.images import quick
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from parti.formats.atomic import write_atomically
+from parti.compute.atomic import write_atomically
 from parti.formats.tables import write_workbook
 from parti.taste.paper import NETWORKS
 from parti.taste.paper_network import ACTIVATIONS, EPOCHS, LEARNING_RATE, RUNS

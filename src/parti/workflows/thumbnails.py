@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from parti.formats.atomic import write_atomically
+from parti.compute.atomic import write_atomically
 from parti.formats.pictures import encode, read_picture
 from parti.study.store import Study
 

@@ -24,8 +24,6 @@ _METRES = {1: 0.0254, 2: 0.3048, 4: 1e-3, 5: 1e-2, 6: 1.0, 7: 1e3, 10: 0.9144, 1
 _CURVES = ("LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE")
 _ACIS = ("3DSOLID", "BODY", "REGION", "SURFACE")
 
-Polygons = tuple[NDArray[np.float64], NDArray[np.int32]]
-
 
 def read(path: Path) -> Drawing:
     """The model space of a DXF file: its meshes, and each layer's loose faces and lines."""

@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
+from parti.compute.atomic import write_atomically
 from parti.errors import PartiError
-from parti.formats.atomic import write_atomically
 from parti.study.records import LIKING
 from parti.study.store import Study
 from parti.workflows import rounds
