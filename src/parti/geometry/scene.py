@@ -21,6 +21,19 @@ class Mesh:
     kind: str = ""  # the IFC class; a part of a stair, ramp or roof carries the class of the whole
     colour: Colour | None = None
     face_colours: NDArray[np.uint8] | None = None  # (m, 3) sRGB, in place of `colour`
+    normals: NDArray[np.float64] | None = None  # (n, 3), for smooth shading; None shades each face flat
+    label: str = ""  # its class in a label map
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Copies of one prototype, which is stored once. Sets whose `parts` are the same meshes share it too."""
+
+    parts: tuple[Mesh, ...]
+    transforms: NDArray[np.float64]  # (n, 4, 4), as from `geometry.instances.placements`
+    tints: NDArray[np.float64] | None = None  # (n, 3) factors on each copy's colours; 1 changes nothing
+    name: str = ""
+    label: str = ""  # in place of the parts' own labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +70,4 @@ class Scene:
     bars: list[Bars] = field(default_factory=list)
     clouds: list[Cloud] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the reader assumed or could not read
+    instances: list[Instances] = field(default_factory=list)
