@@ -1,0 +1,1 @@
+"""Judges generated buildings against real ones. It sees only volumes, and knows no generator."""
