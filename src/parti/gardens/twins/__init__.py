@@ -1,0 +1,19 @@
+"""Parametric digital twins of the twenty categories of Jiangnan garden building."""
+
+from parti.gardens.twins.building import Twin, build
+from parti.gardens.twins.dimensions import Dimensions, dimensions
+from parti.gardens.twins.layout import WATER_LEVEL
+from parti.gardens.twins.parameters import CATEGORIES, LATTICES, PARAMETERS, sample, usual
+
+__all__ = [
+    "CATEGORIES",
+    "LATTICES",
+    "PARAMETERS",
+    "WATER_LEVEL",
+    "Dimensions",
+    "Twin",
+    "build",
+    "dimensions",
+    "sample",
+    "usual",
+]

@@ -1,0 +1,105 @@
+"""What siting needs to know about a building, found without making its meshes."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from parti.gardens.twins.categories import SET_OUT
+from parti.gardens.twins.layout import Layout, Outline, Point, bent, polygon, rectangle
+from parti.gardens.twins.parameters import choose
+from parti.study.generator import Value
+
+EYE = 1.55
+TREAD, RISER = 0.32, 0.15
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """Metres, z up, the front facing −y and the ground at z = 0."""
+
+    footprint: Outline  # of the plinth, deck or hull
+    width: float  # of the footprint, along x
+    depth: float
+    overhang: float  # how far the eaves and their corners may reach beyond the footprint
+    floor: float
+    eave: float  # the lowest eave purlin
+    height: float
+    floor_area: float  # of all platforms and upper floors
+    storeys: int
+    eaves: int
+    sides: int  # 0 for a circle
+    entrance: Point  # on the ground, at the foot of the steps
+    approach: Point  # the direction in which a path leaves the entrance
+    standpoint: tuple[float, float, float]  # an eye inside, with a view out towards −y
+    shore: float | None  # the building needs water in front of this y, and land behind it
+    wall: float | None  # the y of the face of the wall that it brings along, which a garden wall may continue
+
+
+def dimensions(category: str, parameters: Mapping[str, Value]) -> Dimensions:
+    """Missing parameters take the category's usual values."""
+    choices = choose(category, parameters)
+    return measure(SET_OUT[category](choices))
+
+
+def measure(layout: Layout) -> Dimensions:
+    """The dimensions of a layout."""
+    outlines = [_outline(layout, platform.outline) for platform in layout.platforms]
+    low = [outline for outline, one in zip(outlines, layout.platforms, strict=True) if one.kind != "boards"]
+    xs, ys = zip(*(corner for outline in low for corner in outline), strict=True)
+    width, depth = max(xs) - min(xs), max(ys) - min(ys)
+    steps, front = layout.steps[0], layout.rows[0]
+    reach = steps.span + TREAD * round(steps.top / RISER)
+    edge = place(layout, steps.at)
+    foot = place(layout, (steps.at[0] + reach * steps.outward[0], steps.at[1] + reach * steps.outward[1]))
+    away = math.dist(edge, foot)
+    inside = place(layout, ((front.start[0] + front.end[0]) / 2, front.start[1] + _room(layout)))
+    return Dimensions(
+        footprint=low[0] if len(low) == 1 else rectangle(width, depth, 0, (max(ys) + min(ys)) / 2),
+        width=width,
+        depth=depth,
+        overhang=max(roof.overhang for roof in layout.roofs) + 0.3,
+        floor=front.floor,
+        eave=min(roof.level for roof in layout.roofs),
+        height=max(roof.top for roof in layout.roofs),
+        floor_area=sum(map(_area, outlines)),
+        storeys=layout.storeys,
+        eaves=layout.eaves,
+        sides=layout.sides,
+        entrance=foot,
+        approach=((foot[0] - edge[0]) / away, (foot[1] - edge[1]) / away),
+        standpoint=(*inside, front.floor + EYE),
+        shore=layout.shore,
+        wall=layout.wall,
+    )
+
+
+def place(layout: Layout, point: Point) -> Point:
+    """Where a point of the layout is in the finished building. A circle is centred on the origin."""
+    x, y = bent(point, layout.radius)
+    return x, y - (0 if layout.sides else layout.radius)
+
+
+def _room(layout: Layout) -> float:
+    """How far one can step back from the front row before something is in the way."""
+    front = layout.rows[0].start[1]
+    shut = {"doors", "windows", "casements", "wall", "wall_window", "wall_fan"}
+    behind = [
+        row.start[1] - front
+        for row in layout.rows
+        if row.start[1] == row.end[1] > front + 0.1 and row.fills[len(row.fills) // 2] in shut
+    ]
+    return min(min(behind, default=9) - 0.3, 1.4 * layout.roofs[-1].run, 3.0)
+
+
+def _outline(layout: Layout, outline: Outline) -> Outline:
+    if not layout.radius:
+        return outline
+    (left, near), _, (right, far), _ = outline
+    if not layout.sides:
+        return polygon(20, layout.radius - near)
+    xs = [left + (right - left) * step / 8 for step in range(9)]
+    return tuple(place(layout, point) for point in [(x, near) for x in xs] + [(x, far) for x in xs[::-1]])
+
+
+def _area(outline: Outline) -> float:
+    return sum(a[0] * b[1] - b[0] * a[1] for a, b in zip(outline, outline[1:] + outline[:1], strict=True)) / 2

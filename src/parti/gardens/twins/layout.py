@@ -1,0 +1,155 @@
+"""A building as the carpenter sets it out: rows of columns, roofs and platforms, with no meshes yet."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Point = tuple[float, float]
+Outline = tuple[Point, ...]
+"""Corners, anticlockwise. The first side is the front."""
+
+WATER_LEVEL = -0.45
+BED = -1.4  # piers and hulls reach down to here
+TILE_BED = 0.17  # rafters, boards and mortar, between a purlin's top and the pan tiles
+
+
+@dataclass(frozen=True)
+class Row:
+    """Columns under one beam, and what fills each bay. Outside is on the right, going from start to end."""
+
+    start: Point
+    end: Point
+    bays: tuple[float, ...]  # in proportion
+    fills: tuple[str, ...]
+    floor: float
+    top: float  # of the beam
+    head: float  # of the doors or windows; boards close the rest
+    sill: float = 0.0  # above the floor, where the fills begin; boards close the rest
+
+    def posts(self) -> list[Point]:
+        """Where its columns stand."""
+        (x, y), (to_x, to_y), whole = self.start, self.end, sum(self.bays)
+        shares = [sum(self.bays[:count]) / whole for count in range(len(self.bays) + 1)]
+        return [(x + (to_x - x) * share, y + (to_y - y) * share) for share in shares]
+
+
+@dataclass(frozen=True)
+class Roof:
+    """A roof on the eave purlins of `outline`. A main ridge runs along the first side."""
+
+    kind: Literal["hip_gable", "gable", "hard_gable", "pointed", "skirt", "cone"]
+    outline: Outline
+    level: float  # the top of the eave purlin
+    run: float  # from the eave purlin to the ridge, the apex or the wall
+    slopes: tuple[float, float]  # rise over run in the lowest and the highest jie
+    overhang: float = 0.9
+    ridge: str = "round"
+    hip: float = 0.0  # how far the end slopes of a hip-and-gable roof run in
+    peak: float = 0.0  # masonry packed on a pointed roof's apex
+    trusses: tuple[float, ...] = ()  # the x of each cross frame
+
+    @property
+    def rise(self) -> float:
+        """From the eave purlin to the top of the slope."""
+        return self.run * sum(self.slopes) / 2 + self.peak
+
+    @property
+    def crest(self) -> float:
+        """The height of the ridge or finial."""
+        if self.kind == "skirt":
+            return 0.2
+        if self.kind in ("pointed", "cone"):
+            return 0.45 + 0.3 * self.run if self.peak else 0.0
+        return {"round": 0.1, "ganzhe": 0.42, "cimao": 0.8, "wentou": 0.75, "buji": 0.85}.get(self.ridge, 1.1)
+
+    @property
+    def top(self) -> float:
+        """The highest point."""
+        return self.level + TILE_BED + self.rise + self.crest
+
+
+@dataclass(frozen=True)
+class Platform:
+    """A floor and what carries it."""
+
+    kind: Literal["plinth", "piers", "hull", "boards"]
+    outline: Outline
+    top: float
+    railed: tuple[int, ...] = ()  # the sides with a low stone rail
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The way up to a platform's edge."""
+
+    at: Point
+    outward: Point
+    width: float
+    top: float
+    span: float = 0.0  # a slab this long crosses water first
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Everything that differs between categories."""
+
+    rows: tuple[Row, ...]
+    roofs: tuple[Roof, ...]
+    platforms: tuple[Platform, ...]
+    steps: tuple[Steps, ...]
+    column: float  # diameter
+    storeys: int = 1
+    eaves: int = 1
+    sides: int = 4  # 0 for a circle
+    plaque: tuple[float, float, float] | None = None
+    radius: float = 0.0  # the layout is drawn straight, then x is bent round the point (0, radius)
+    wall: float | None = None  # the y of a wall's face, where the building is cut off
+    shore: float | None = None  # water lies in front of this y
+
+
+def rectangle(width: float, depth: float, x: float = 0.0, y: float = 0.0) -> Outline:
+    """Centred on (x, y)."""
+    return tuple((x + i * width / 2, y + j * depth / 2) for i, j in ((-1, -1), (1, -1), (1, 1), (-1, 1)))
+
+
+def polygon(sides: int, apothem: float) -> Outline:
+    """Regular, with a side to the front."""
+    radius = apothem / math.cos(math.pi / sides)
+    angles = [math.pi * (2 * corner - 1) / sides for corner in range(sides)]
+    return tuple((radius * math.sin(angle), -radius * math.cos(angle)) for angle in angles)
+
+
+def row(
+    start: Point, end: Point, bays: Sequence[float], fill: str, floor: float, top: float, **heights: float
+) -> Row:
+    """`fill` names each bay, or all alike; "a|b" is b in the middle bay and a in the others."""
+    others, _, middle = fill.partition("|")
+    fills = fill.split() if " " in fill else [others] * len(bays)
+    if middle:
+        fills[len(bays) // 2] = middle
+    return Row(start, end, tuple(bays), tuple(fills), floor, top, **{"head": top, **heights})
+
+
+def ring(
+    outline: Outline,
+    bays: Sequence[Sequence[float]],
+    fills: Sequence[str],
+    floor: float,
+    top: float,
+    **heights: float,
+) -> tuple[Row, ...]:
+    """A row on each side. `bays` and `fills` repeat if there are fewer than sides."""
+    ends = zip(outline, outline[1:] + outline[:1], strict=True)
+    return tuple(
+        row(start, end, bays[side % len(bays)], fills[side % len(fills)], floor, top, **heights)
+        for side, (start, end) in enumerate(ends)
+    )
+
+
+def bent(point: Point, radius: float) -> Point:
+    """Where a point of a straight layout lands."""
+    if not radius:
+        return point
+    angle, reach = point[0] / radius, radius - point[1]
+    return reach * math.sin(angle), radius - reach * math.cos(angle)
