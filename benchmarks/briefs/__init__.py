@@ -46,7 +46,7 @@ def compared(case, brief):
 
 
 def score(cases, briefs):
-    """Percentages under `HEADINGS`. Element sets must match exactly; F1 is over all elements of all briefs."""
+    """Percentages under `HEADINGS`. Element sets must match exactly; F1 pools all briefs."""
     right, shared, listed = Counter(), Counter(), Counter()
     for case, brief in zip(cases, briefs, strict=True):
         fields = compared(case, brief)

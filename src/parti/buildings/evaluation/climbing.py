@@ -50,7 +50,7 @@ def _scrambles(volume: Volume, walks: Walks) -> csr_array:
 
 
 def _neighbours(volume: Volume, walks: Walks, axis: int) -> Indices:
-    """(2, n): the pairs of places of one region that lie side by side along `axis`, a stride apart at most."""
+    """(2, n): the pairs of places of one region, side by side along `axis` and within a stride."""
     stride = volume.voxels(_STRIDE)
     shape = np.add(volume.labels.shape, (1, 1, 2 * stride + 1))
     keys = np.ravel_multi_index(tuple((walks.cells + np.array([0, 0, stride])).T), tuple(shape))

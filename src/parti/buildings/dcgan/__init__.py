@@ -1,0 +1,1 @@
+"""The buildings paper's generator: a DCGAN on 512 × 512 atlases."""

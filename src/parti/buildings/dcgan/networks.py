@@ -1,0 +1,152 @@
+"""The DCGAN of Radford, Metz and Chintala (2016), deepened to 512 × 512 pixels.
+
+Each network has a stock form, and a `packed` form that computes the same convolutions faster. A packed
+atlas is the picture with a border of one pixel, cut into 2 × 2 blocks: (12, 257, 257). On it, the thin outer
+4 × 4 convolutions of stride 2 are 2 × 2 convolutions of stride 1. The two widest are matrix products.
+"""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+LATENT = 100
+_LEAK = 0.2
+
+
+def pack(atlases: Tensor) -> Tensor:
+    """(n, 3, 512, 512) to (n, 12, 257, 257)."""
+    return functional.pixel_unshuffle(functional.pad(atlases, (1, 1, 1, 1)), 2)
+
+
+def unpack(packed: Tensor) -> Tensor:
+    """(n, 12, 257, 257) to (n, 3, 512, 512)."""
+    return functional.pixel_shuffle(packed, 2)[..., 1:-1, 1:-1]
+
+
+class Generator(nn.Module):
+    """Latents (n, 100) to atlases with values from -1 to 1."""
+
+    inside: Tensor
+
+    def __init__(self, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.first = nn.ConvTranspose2d(LATENT, widths[-1], 4, bias=False)
+        self.middle = nn.ModuleList(
+            nn.ConvTranspose2d(wide, thin, 4, 2, 1, bias=False) for wide, thin in pairwise(widths[::-1])
+        )
+        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for width in widths[::-1])
+        self.last = nn.ConvTranspose2d(widths[0], 3, 4, 2, 1)
+        inside = pack(torch.ones(1, 3, *[4 << len(widths)] * 2))
+        self.register_buffer("inside", _channels_last(inside), persistent=False)
+
+    def forward(self, latents: Tensor) -> Tensor:
+        x = self.first(latents[..., None, None])
+        for layer, norm in zip([*self.middle, self.last], self.norms, strict=True):
+            x = layer(norm(x).relu_())
+        return torch.tanh(x)
+
+    def packed(self, latents: Tensor) -> Tensor:
+        """`pack(self(latents))`, in the precision of `latents`."""
+        count, dtype = len(latents), latents.dtype
+        widest, *others = (layer.get_parameter("weight").to(dtype) for layer in self.middle)
+        first_norm, *norms = self.norms
+        x = (latents @ self.first.weight.to(dtype).flatten(1)).view(count, -1, 4, 4)
+        x = first_norm(_channels_last(x)).relu_()
+        patches = x.permute(0, 2, 3, 1).reshape(count, 16, -1) @ widest.flatten(1)
+        x = _channels_last(functional.fold(patches.mT, 8, 4, padding=1, stride=2))
+        for weight, norm in zip(others, norms[:-1], strict=True):
+            x = functional.conv_transpose2d(norm(x).relu_(), weight, stride=2, padding=1)
+        weight = functional.pixel_unshuffle(self.last.weight, 2).transpose(0, 1).flip(2, 3)
+        bias = self.last.get_parameter("bias").repeat_interleave(4)
+        x = functional.conv2d(norms[-1](x).relu_(), weight.to(dtype), bias.to(dtype), padding=1)
+        return x.tanh_() * self.inside.to(dtype)
+
+
+class Discriminator(nn.Module):
+    """Atlases to the logit that each is real.
+
+    A `spectral` one has spectral normalisation (Miyato et al. 2018) in place of batch normalisation.
+    """
+
+    def __init__(self, *, spectral: bool, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.Conv2d(thin, wide, 4, 2, 1, bias=spectral) for thin, wide in pairwise((3, *widths))
+        )
+        self.norms = nn.ModuleList(
+            nn.Identity() if spectral or width == widths[0] else nn.BatchNorm2d(width) for width in widths
+        )
+        self.last = nn.Conv2d(widths[-1], 1, 4, bias=False)
+        self.scales = nn.ModuleList(_Spectral(width) if spectral else nn.Identity() for width in widths)
+
+    def forward(self, atlases: Tensor) -> Tensor:
+        x = atlases
+        for (weight, bias), norm in zip(self._weights(x.dtype), self.norms, strict=True):
+            x = functional.leaky_relu_(norm(functional.conv2d(x, weight, bias, 2, 1)), _LEAK)
+        logits: Tensor = self.last(x)
+        return logits.flatten()
+
+    def packed(self, *batches: Tensor) -> Tensor:
+        """`self(unpack(torch.cat(batches)))` of a spectral discriminator, in the precision of the batches.
+
+        The batches meet only after the thin layers, where pictures are large and weights are small.
+        """
+        (thinnest, first_bias), *middle, (widest, last_bias) = self._weights(batches[0].dtype)
+        thinnest = functional.pixel_unshuffle(thinnest, 2)
+
+        def through(x: Tensor, layers: list[tuple[Tensor, Tensor | None]]) -> Tensor:
+            for weight, bias in layers:
+                x = functional.conv2d(functional.leaky_relu_(x, _LEAK), weight, bias, 2, 1)
+            return x
+
+        x = torch.cat([through(functional.conv2d(x, thinnest, first_bias), middle[:3]) for x in batches])
+        x = functional.leaky_relu_(through(x, middle[3:]), _LEAK)
+        patches = functional.unfold(x, 4, padding=1, stride=2)
+        x = functional.linear(patches.mT.contiguous(), widest.flatten(1), last_bias)
+        return functional.leaky_relu(x, _LEAK).mT.flatten(1).float() @ self.last.weight.flatten()
+
+    def _weights(self, dtype: torch.dtype) -> list[tuple[Tensor, Tensor | None]]:
+        return [
+            (
+                scale(layer.get_parameter("weight").to(dtype)),
+                layer.bias.to(dtype) if isinstance(layer.bias, Tensor) else None,
+            )
+            for layer, scale in zip(self.layers, self.scales, strict=True)
+        ]
+
+
+class _Spectral(nn.Module):
+    """Divides a weight by its largest singular value, which one power iteration a step keeps track of.
+
+    PyTorch's own works in single precision, and passes over the weight more often.
+    """
+
+    left: Tensor
+
+    def __init__(self, rows: int) -> None:
+        super().__init__()
+        self.register_buffer("left", torch.full((1, rows), rows**-0.5))
+
+    def forward(self, weight: Tensor) -> Tensor:
+        matrix = weight.flatten(1)
+        with torch.no_grad():
+            right = functional.normalize(self.left.to(weight.dtype) @ matrix)
+        image = functional.linear(right, matrix).float()
+        if self.training:
+            self.left.copy_(functional.normalize(image.detach()))
+        return weight * image.norm().reciprocal().to(weight.dtype)
+
+
+def initialise(network: nn.Module, random: torch.Generator) -> None:
+    """Radford et al.'s start: weights of standard deviation 0.02, around 1 in the normalisations."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d | nn.BatchNorm2d):
+            nn.init.normal_(layer.weight, float(isinstance(layer, nn.BatchNorm2d)), 0.02, random)
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)
+
+
+def _channels_last(x: Tensor) -> Tensor:
+    return x.contiguous(memory_format=torch.channels_last)

@@ -1,0 +1,21 @@
+"""The settings of a whole training run, by name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Preset:
+    """`rates` are the generator's and the discriminator's. `widths` are the channels at 256 to 4 pixels."""
+
+    tuned: bool
+    batch: int
+    rates: tuple[float, float]
+    betas: tuple[float, float]
+    epochs: int
+    widths: tuple[int, ...] = (16, 32, 64, 128, 256, 512, 1024)
+
+
+PRESETS = {
+    "tuned": Preset(tuned=True, batch=8, rates=(4e-4, 6e-4), betas=(0.0, 0.99), epochs=2000),
+    "paper": Preset(tuned=False, batch=1, rates=(2e-4, 2e-4), betas=(0.5, 0.999), epochs=500),
+}

@@ -1,0 +1,1 @@
+"""The default generative model: flow matching on labelled voxels, storey by storey."""

@@ -1,0 +1,1 @@
+"""Massings: the outer form, floor levels and stairwells that a building is generated in."""

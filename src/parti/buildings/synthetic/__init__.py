@@ -1,0 +1,1 @@
+"""Procedural buildings, which the generative model learns from before it meets real ones."""
