@@ -1,1 +1,1 @@
-"""The default generative model: flow matching on labelled voxels, storey by storey."""
+"""The default generator: a flow from noise to labelled voxels, inside a massing."""
