@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from parti.buildings.flow.layers import BEYOND, KNOWN, PATCH, ROWS
+from parti.buildings.volume import Floats, Labels, Mask
 
 LABELS = 5
 _COLUMN, _FINE, _COARSE, _MOOD = 48, 128, 192, 64
@@ -38,23 +40,27 @@ class Setting:
     real: Tensor  # [layer]: 1 for the manner of real buildings, 0 for that of procedural ones
 
     @classmethod
-    def of(cls, guide: Tensor, labels: Tensor, joined: Tensor, real: Tensor, dtype: torch.dtype) -> "Setting":
-        codes, odds = torch.tensor(_GUIDE, dtype=dtype, device=guide.device).unbind(1)
-        columns = guide.flatten(1).T.int().contiguous()
-        odds = odds.T.contiguous().index_select(1, guide.flatten().int()).view(LABELS, *guide.shape)
+    def of(cls, guide: Labels, labels: Labels, joined: Mask, real: Floats, like: Tensor) -> "Setting":
+        """On the device and in the precision of `like`."""
+        codes, odds = torch.tensor(_GUIDE).to(like).unbind(1)
+        classes = _stacked([guide == kind for kind in range(len(_GUIDE))], like)
         return cls(
-            functional.embedding(columns, 2 * codes).flatten(1),
-            odds,
-            ((guide != KNOWN) & (guide != BEYOND)).to(dtype),
-            one_hot(labels, dtype) * ((guide == KNOWN).to(dtype) * _SURE),
-            joined.to(dtype),
-            real,
+            (2 * codes.T @ classes.flatten(1)).view(LABELS * ROWS, -1),
+            (odds.T @ classes.flatten(1)).view(LABELS, *guide.shape),
+            1 - classes[KNOWN] - classes[BEYOND],
+            one_hot(np.where(guide == KNOWN, labels, LABELS), like).mul_(_SURE),
+            torch.as_tensor(joined).to(like),
+            torch.as_tensor(real, dtype=torch.float32).to(like.device),
         )
 
 
-def one_hot(labels: Tensor, dtype: torch.dtype) -> Tensor:
+def one_hot(labels: Labels, like: Tensor) -> Tensor:
     """With the label first, so that sums over it run along whole rows of memory."""
-    return torch.stack([labels == label for label in range(LABELS)]).to(dtype)
+    return _stacked([labels == label for label in range(LABELS)], like)
+
+
+def _stacked(masks: list[Mask], like: Tensor) -> Tensor:
+    return torch.from_numpy(np.stack(masks).view(np.uint8)).to(like.device).to(like.dtype)
 
 
 class _Block(nn.Module):
@@ -107,10 +113,10 @@ class Network(nn.Module):
         angles = clarity.log()[:, None] * torch.tensor([0.5, 1, 2, 4], device=clarity.device)
         cues = torch.cat([angles.sin(), angles.cos(), angles[:, :1] + 1, setting.real[:, None]], 1)
         mood, joined = self.mood(cues.to(dtype))[:, None, None], setting.joined[:, None, None, None]
-        clarity = clarity[:, None, None, None]
+        clarity = clarity[:, None, None, None].expand(evidence.shape[2:])
 
         shown = torch.addcmul(setting.given, evidence, setting.free * (1 + clarity**2).rsqrt().to(dtype))
-        columns = self.read_evidence(shown.view(LABELS * ROWS, -1).T) + self.read_guide(setting.code)
+        columns = self.read_evidence(shown.view(LABELS * ROWS, -1).T) + self.read_guide(setting.code.T)
         tokens = self.gather(columns.view(layers, x, y, -1))
         for block in self.before:
             tokens = block(tokens, mood, joined)

@@ -36,32 +36,30 @@ def optimisers_for(network: Network) -> list[Optimizer]:
 
 def loss_on(batch: Batch, network: Network, rng: np.random.Generator) -> Tensor:
     """The cross-entropy of the clean labels, with each building at its own level of noise."""
-    device, dtype = network.write.weight.device, fast_precision()
-    count = batch.building[-1]
+    noise, count = _noise(network.write.weight.device), batch.building[-1]
     shares = (rng.permutation(count) + rng.random(count)) / count
-    clarity, real, labels, guide, joined = (
-        torch.as_tensor(array).to(device)
-        for array in (
-            np.exp(log_clarity(shares), dtype=np.float32)[batch.building - 1],
-            batch.real.astype(np.float32),
-            batch.labels,
-            batch.guide,
-            np.diff(batch.building, prepend=0) == 0,
-        )
-    )
-    setting, truth = Setting.of(guide, labels, joined, real, dtype), one_hot(labels, dtype)
+    clarity = torch.tensor(np.exp(log_clarity(shares))[batch.building - 1]).float().to(noise.device)
+    joined = np.diff(batch.building, prepend=0) == 0
+    setting = Setting.of(batch.guide, batch.labels, joined, batch.real, noise)
+    truth = one_hot(batch.labels, noise)
     start = int(rng.integers(_NOISE - truth.numel()))
-    noise = _noise(device, dtype)[start : start + truth.numel()].view(truth.shape)
-    evidence = torch.addcmul(noise, truth, clarity[:, None, None, None].to(dtype))
-    weights = {name: weight.to(dtype) for name, weight in network.named_parameters()}
+    signal = clarity[:, None, None, None].expand(truth.shape[2:]).to(noise.dtype)
+    evidence = torch.addcmul(noise[start : start + truth.numel()].view(truth.shape), truth, signal)
+    weights = {name: weight.to(noise.dtype) for name, weight in network.named_parameters()}
     odds = functional_call(network, weights, (evidence, clarity, setting))
     # Little is left to learn from clear evidence, but a mistake there is one that stays in the sample.
-    stress = (clarity / 0.1).sqrt().clamp(0.6, 3) * (1 - 0.6 * real)
-    errors = (odds.log_softmax(0) * (truth * setting.free)).sum((0, 1, 3, 4, 5))
-    return -(errors.float() * stress).sum() / labels.numel()
+    stress = (clarity / 0.1).sqrt().clamp(0.6, 3) * (1 - 0.6 * setting.real) / setting.free.numel()
+    weight = setting.free * stress[:, None, None, None].expand(truth.shape[2:]).to(noise.dtype)
+    with torch.no_grad():
+        chances = odds.softmax(0)
+        loss = -((chances * truth).sum(0).clamp_min(1e-9).log() * weight).float().sum()
+        slope = chances.sub_(truth).mul_(weight)
+    # The gradient is known in closed form, which spares several passes over every voxel.
+    pull = (odds * slope).sum().float()
+    return loss + pull - pull.detach()
 
 
 @cache
-def _noise(device: torch.device, dtype: torch.dtype) -> Tensor:
+def _noise(device: torch.device) -> Tensor:
     """Drawing fresh noise for every step would take a fifth of the time."""
-    return torch.randn(_NOISE, generator=torch.Generator().manual_seed(0)).to(device, dtype)
+    return torch.randn(_NOISE, generator=torch.Generator().manual_seed(0)).to(device, fast_precision())

@@ -6,8 +6,8 @@ from itertools import combinations, product
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.massing import HEADROOM, Box, Massing
-from parti.buildings.massing.stairs import least_under, storeys_over
+from parti.buildings.massing.massing import HEADROOM, Box, Massing, inner
+from parti.buildings.massing.stairs import least_under
 from parti.buildings.volume import TILE, Floats, Mask
 
 MARGIN = 4  # around a massing, for eaves and balconies
@@ -44,7 +44,9 @@ def random_massing(form: Form, rng: np.random.Generator) -> Massing:
     top = levels[-1] + 24 if levels[-1] > TILE - 3 or size > 1.1 else TILE
     mass = _roofed(plans, levels, top, form.roof, rng)
     if form.footprint is None and rng.random() < 0.7 * form.strangeness - 0.1:
-        mass &= _rounded(base, rng)[:, :, None]
+        kept = _rounded(base, rng)
+        if _has_room_for_stair(plans & kept):
+            mass &= kept[:, :, None]
     mass[:, :, 0] = mass.any(axis=2)
     return Massing(mass, levels[:-1])
 
@@ -107,7 +109,11 @@ def _is_sound(plans: Mask) -> bool:
         return False
     if (ndimage.grey_opening(plans, (1, 14, 14)) != plans).any() or plans.sum((1, 2)).min() < 900:
         return False
-    common = storeys_over(Massing(np.repeat(plans.all(axis=0)[:, :, None], HEADROOM, 2), (0,)))
+    return _has_room_for_stair(plans)
+
+
+def _has_room_for_stair(plans: Mask) -> bool:
+    common = inner(plans.all(axis=0)).astype(np.int64)
     return any(least_under(common, size).any() for size in ((25, 11), (11, 25)))
 
 

@@ -21,7 +21,7 @@ from parti.buildings.massing.stairs import (
 from parti.buildings.synthetic import facades
 from parti.buildings.synthetic.facades import DOOR_HEIGHT, RAIL
 from parti.buildings.synthetic.layout import divide, doorways, partitions, tidy
-from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, TILE, WALL, Labels, Mask, Volume
+from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, TILE, WALL, Indices, Labels, Mask, Volume
 
 _GALLERY = 6
 _ROOF_ODDS = np.array([7, 4, 2, 1.5, 1.2, 1, 1, 0.6])
@@ -39,9 +39,9 @@ def random_form(rng: np.random.Generator, large: bool = False) -> Form:
 
 
 def synthetic_building(number: int) -> tuple[Volume, Massing]:
-    """The same building for the same number. One in seven is larger than a tile."""
+    """The same building for the same number. One in eleven is larger than a tile."""
     rng = np.random.default_rng([number, 0xB111D])
-    massing = random_massing(random_form(rng, large=number % 7 == 6), rng)
+    massing = random_massing(random_form(rng, large=number % 11 == 10), rng)
     stairs = place_stairs(massing, rng)
     atrium = _atrium(massing, stairs, rng) if rng.random() < 0.5 else None
     whole = [stair.hall for stair in stairs] + ([atrium] if atrium else [])
@@ -53,12 +53,13 @@ def synthetic_building(number: int) -> tuple[Volume, Massing]:
     guide = massing.guide()
     labels = materials[guide]
     void = _void(atrium, rng) if atrium else None
-    styles, largest = rng.choice(list(facades.WINDOWS), 2, p=[0.32, 0.2, 0.13, 0.17, 0.18]), rng.integers(22, 36)
+    styles, largest = rng.choice(list(facades.WINDOWS), 2, p=[0.32, 0.2, 0.13, 0.17, 0.18]), rng.integers(22, 33)
     lines = [set[int](), set[int]()]
     for storey, (level, top) in enumerate(pairwise([*massing.levels, labels.shape[2] + 1])):
         plan = massing.plan(level)
         inside = inner(plan)
-        cells = divide(inside, whole, lines, int(largest * (rng.uniform(1, 1.8) if storey == 0 else 1)), rng)
+        roomier = rng.uniform(1, 1.4) if storey == 0 and stairs else 1
+        cells = divide(inside, whole, lines, int(largest * roomier), rng)
         here = [stair for stair in stairs if storey < stair.storeys]
         for stair in here:
             if rng.random() < (0.3 if plan.sum() < TILE**2 else 0.9):
@@ -131,7 +132,7 @@ def _split(massing: Massing, hall: Box) -> Massing:
     return replace(massing, raised=side._replace(x1=min(side.x1 + 1, width), y1=min(side.y1 + 1, depth)))
 
 
-def _corridor(cells: np.ndarray, stair: Stair, atrium: Box | None) -> None:
+def _corridor(cells: Indices, stair: Stair, atrium: Box | None) -> None:
     """Run the hall's passage on through the building."""
     far = max(cells.shape)
     wide = stair.box(-far, far, WIDTH, stair.size[1]) if stair.straight else stair.box(-LANDING, 0, -far, far)
