@@ -4,6 +4,7 @@ import math
 import signal
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ _PROGRESS = {"step": int, "best_step": int, "best_loss": float, "seconds": float
 
 
 class DivergedError(PartiError):
-    """The loss is no longer a finite number. The last checkpoint is from before that."""
+    """The loss or a weight is no longer a finite number. The last checkpoint is from before that."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,7 @@ def train(
             if exhausted:
                 break
             if watch and outcome.seconds - watched >= schedule.watch_seconds:
+                state.check_weights()
                 torch.no_grad()(watch)(outcome)
                 watched = outcome.seconds
             if checkpoint and outcome.seconds - saved >= schedule.checkpoint_seconds:
@@ -158,6 +160,8 @@ def train(
             state.save(checkpoint)
             notes.info("Step %s was saved. Run the same command to go on.", outcome.step)
         raise
+    if not outcome.best_weights:
+        state.check_weights()
     if checkpoint and keep_checkpoint:
         state.save(checkpoint)
     elif checkpoint:
@@ -251,7 +255,15 @@ class _State:
     optimisers: list[Optimizer]
     outcome: Outcome
 
+    def check_weights(self) -> None:
+        """A step with a finite loss can still ruin the weights, and those must not replace sound ones."""
+        if not all(weight.detach().sum().isfinite() for weight in self.modules["model"].parameters()):
+            raise DivergedError(
+                f"Training failed at step {self.outcome.step}: a weight is no longer a finite number."
+            )
+
     def save(self, path: Path) -> None:
+        self.check_weights()
         groups = {name: module.state_dict() for name, module in self.modules.items()}
         groups["best"] = self.outcome.best_weights
         groups["history"] = {
@@ -265,24 +277,26 @@ class _State:
             for name, tensor in members.items()
         }
         progress = {name: str(getattr(self.outcome, name)) for name in _PROGRESS}
-        write_atomically(path, save(tensors, {"format": _FORMAT, **progress}))
+        write_atomically(path, save(tensors, {"format": _FORMAT, "crc32": _checksum(tensors), **progress}))
 
     def resume(self, path: Path, *, precious: bool) -> None:
         """A `precious` checkpoint that cannot be used is refused rather than written over."""
-        groups: dict[str, dict[str, Tensor]] = {"best": {}, "history": {}}
         try:
             with safe_open(path, "pt") as file:
                 progress = file.metadata() or {}
-                for key in list(file.keys()):
-                    group, _, name = key.partition("/")
-                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+                tensors = {key: file.get_tensor(key).clone() for key in list(file.keys())}
         except SafetensorError:
-            progress = {}
+            progress, tensors = {}, {}
+        groups: dict[str, dict[str, Tensor]] = {"best": {}, "history": {}}
+        for key, tensor in tensors.items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = tensor
+        intact = "crc32" not in progress or progress["crc32"] == _checksum(tensors)
         fits = all(
             _shapes(groups.get(name, {})) == _shapes(module.state_dict())
             for name, module in self.modules.items()
         )
-        if progress.get("format") not in (_FORMAT, "parti-checkpoint 1") or not fits:
+        if progress.get("format") not in (_FORMAT, "parti-checkpoint 1") or not (fits and intact):
             problem = f"The checkpoint {path} is damaged or from another version."
             if precious:
                 raise PartiError(f"{problem} Put back a copy of it, or delete it to start again.")
@@ -301,6 +315,14 @@ class _State:
             optimiser.load_state_dict({**optimiser.state_dict(), "state": moments})
             _lay_out_like_weights(optimiser)
         notes.info("Going on from step %s.", self.outcome.step)
+
+
+def _checksum(tensors: Mapping[str, Tensor]) -> str:
+    """safetensors notices a file that is cut short, but not one whose numbers have changed."""
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].reshape(-1).view(torch.uint8).numpy().data, total)
+    return str(total)
 
 
 def _shapes(tensors: Mapping[str, Tensor]) -> dict[str, torch.Size]:

@@ -1,4 +1,4 @@
-"""The two presets, and one step of the contest between generator and discriminator under each."""
+"""One step of the contest between generator and discriminator, under either preset."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -33,7 +33,7 @@ class Contest(nn.Module):
                 self.generator.last.weight.mul_(5)
                 self.generator.last.get_parameter("bias").fill_(-1.5)
         self.to(best_device())
-        fused = True if preset.tuned and best_device().type in ("cpu", "cuda") else None
+        fused = preset.tuned or None  # None leaves the choice to PyTorch
         self.optimisers = [
             torch.optim.Adam(network.parameters(), rate, preset.betas, fused=fused)
             for network, rate in zip((self.generator, self.discriminator), preset.rates, strict=True)

@@ -6,6 +6,7 @@ atlas is the picture with a border of one pixel, cut into 2 × 2 blocks: (12, 25
 """
 
 from itertools import pairwise
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -79,12 +80,13 @@ class Discriminator(nn.Module):
             nn.Identity() if spectral or width == widths[0] else nn.BatchNorm2d(width) for width in widths
         )
         self.last = nn.Conv2d(widths[-1], 1, 4, bias=False)
-        self.scales = nn.ModuleList(_Spectral(width) if spectral else nn.Identity() for width in widths)
+        self.spectra = nn.ModuleList(_Spectrum(width) for width in widths if spectral)
 
     def forward(self, atlases: Tensor) -> Tensor:
         x = atlases
-        for (weight, bias), norm in zip(self._weights(x.dtype), self.norms, strict=True):
-            x = functional.leaky_relu_(norm(functional.conv2d(x, weight, bias, 2, 1)), _LEAK)
+        for depth, norm in enumerate(self.norms):
+            x = functional.conv2d(x, *self._weights(depth, x.dtype), stride=2, padding=1)
+            x = functional.leaky_relu_(norm(x), _LEAK)
         logits: Tensor = self.last(x)
         return logits.flatten()
 
@@ -93,7 +95,8 @@ class Discriminator(nn.Module):
 
         The batches meet only after the thin layers, where pictures are large and weights are small.
         """
-        (thinnest, first_bias), *middle, (widest, last_bias) = self._weights(batches[0].dtype)
+        layers = [self._weights(depth, batches[0].dtype) for depth in range(len(self.layers) - 1)]
+        (thinnest, first_bias), *middle = layers
         thinnest = functional.pixel_unshuffle(thinnest, 2)
 
         def through(x: Tensor, layers: list[tuple[Tensor, Tensor | None]]) -> Tensor:
@@ -102,25 +105,34 @@ class Discriminator(nn.Module):
             return x
 
         x = torch.cat([through(functional.conv2d(x, thinnest, first_bias), middle[:3]) for x in batches])
-        x = functional.leaky_relu_(through(x, middle[3:]), _LEAK)
-        patches = functional.unfold(x, 4, padding=1, stride=2)
-        x = functional.linear(patches.mT.contiguous(), widest.flatten(1), last_bias)
-        return functional.leaky_relu(x, _LEAK).mT.flatten(1).float() @ self.last.weight.flatten()
+        x = self._widest(functional.leaky_relu_(through(x, middle[3:]), _LEAK))
+        return functional.leaky_relu(x, _LEAK).mT.flatten(1) @ self.last.weight.flatten()
 
-    def _weights(self, dtype: torch.dtype) -> list[tuple[Tensor, Tensor | None]]:
-        return [
-            (
-                scale(layer.get_parameter("weight").to(dtype)),
-                layer.bias.to(dtype) if isinstance(layer.bias, Tensor) else None,
-            )
-            for layer, scale in zip(self.layers, self.scales, strict=True)
-        ]
+    def _widest(self, x: Tensor) -> Tensor:
+        """The last strided convolution, as (n, 16, channels). It holds three quarters of the weights.
+
+        The singular vector rides along as one more patch, and the result is scaled instead of the weights.
+        """
+        layer, spectrum = self.layers[-1], cast(_Spectrum, self.spectra[-1])
+        matrix = layer.get_parameter("weight").to(x.dtype).flatten(1)
+        patches = functional.unfold(x, 4, padding=1, stride=2).mT.flatten(0, 1)
+        products = functional.linear(torch.cat([patches, spectrum.right(matrix)]), matrix).float()
+        scaled = products[:-1] / spectrum.largest(products[-1:])
+        return scaled.view(len(x), 16, -1) + layer.get_parameter("bias")
+
+    def _weights(self, depth: int, dtype: torch.dtype) -> tuple[Tensor, Tensor | None]:
+        weight = self.layers[depth].get_parameter("weight").to(dtype)
+        if not self.spectra:
+            return weight, None
+        matrix, spectrum = weight.flatten(1), cast(_Spectrum, self.spectra[depth])
+        largest = spectrum.largest(functional.linear(spectrum.right(matrix), matrix).float())
+        return weight * largest.reciprocal().to(dtype), self.layers[depth].get_parameter("bias").to(dtype)
 
 
-class _Spectral(nn.Module):
-    """Divides a weight by its largest singular value, which one power iteration a step keeps track of.
+class _Spectrum(nn.Module):
+    """Keeps track of a matrix's largest singular value, by one power iteration a step.
 
-    PyTorch's own works in single precision, and passes over the weight more often.
+    PyTorch's own spectral normalisation works in single precision, and passes over the weights more often.
     """
 
     left: Tensor
@@ -129,14 +141,16 @@ class _Spectral(nn.Module):
         super().__init__()
         self.register_buffer("left", torch.full((1, rows), rows**-0.5))
 
-    def forward(self, weight: Tensor) -> Tensor:
-        matrix = weight.flatten(1)
-        with torch.no_grad():
-            right = functional.normalize(self.left.to(weight.dtype) @ matrix)
-        image = functional.linear(right, matrix).float()
+    def right(self, matrix: Tensor) -> Tensor:
+        """The right singular vector, as a row."""
+        return functional.normalize(self.left.to(matrix.dtype) @ matrix.detach())
+
+    def largest(self, image: Tensor) -> Tensor:
+        """The singular value, from the matrix times `right`."""
         if self.training:
             self.left.copy_(functional.normalize(image.detach()))
-        return weight * image.norm().reciprocal().to(weight.dtype)
+        value: Tensor = image.norm()
+        return value
 
 
 def initialise(network: nn.Module, random: torch.Generator) -> None:

@@ -14,13 +14,16 @@ from torch import nn
 
 from parti.buildings.atlas import from_atlas
 from parti.buildings.dcgan.networks import LATENT, Generator
-from parti.buildings.volume import OTHER, Labels, Volume
+from parti.buildings.measures import with_structure
+from parti.buildings.volume import Labels, Volume
 from parti.compute.device import best_device
 from parti.errors import PartiError
 
 Latent = NDArray[np.float32]
 _FORMAT = "parti-dcgan 1"
 _SETTLING_LATENTS = 16
+_EMPTY, _SOLID = 0.001, 0.9  # shares of a tile
+_ALIKE = 0.85  # intersection over union
 
 
 def latent_of(seed: int) -> Latent:
@@ -69,14 +72,8 @@ class Dcgan:
         """An atlas decoded. Plain material is labelled by its shape."""
         if not self.plain:
             return Volume(from_atlas(atlas), self.pitch, conservative=True)
-        from parti.buildings.names import UNSURE
-        from parti.buildings.voxel_labels import label_voxels
-
-        grey = np.repeat(atlas.mean(axis=2, keepdims=True), 3, axis=2).astype(np.uint8)
-        material = from_atlas(grey) == OTHER
-        volume = Volume(material.astype(np.uint8) * np.uint8(UNSURE), self.pitch, conservative=True)
-        label_voxels(volume)
-        return volume
+        black_or_white = np.where(atlas.mean(axis=2, keepdims=True) > 127.5, 255, np.zeros_like(atlas))
+        return with_structure(Volume(from_atlas(black_or_white), self.pitch, conservative=True))
 
     def to_bytes(self) -> bytes:
         """A safetensors file."""
@@ -99,7 +96,7 @@ def read_dcgan(path: Path) -> Dcgan:
         return Dcgan(generator.to(best_device()), float(settings["pitch"]), plain, single)
     except (SafetensorError, KeyError, RuntimeError, ValueError) as error:
         raise PartiError(
-            f"{path} is damaged. Run its training command again to write it anew from the checkpoint."
+            f"{path} is damaged, or is no generator. Its training command writes it anew from the checkpoint."
         ) from error
 
 
@@ -107,7 +104,7 @@ def collapse(samples: list[Labels]) -> str | None:
     """How these samples show that the generator has collapsed, if they do."""
     material = [labels > 0 for labels in samples]
     fill = float(np.median([mask.mean() for mask in material]))
-    if fill < 0.001 or fill > 0.9:
-        return f"its samples are {'empty' if fill < 0.5 else 'solid'}"
+    if not _EMPTY <= fill <= _SOLID:
+        return f"its samples are {'empty' if fill < _EMPTY else 'solid'}"
     likeness = np.median([(a & b).sum() / max((a | b).sum(), 1) for a, b in combinations(material, 2)])
-    return "its samples are all alike" if likeness > 0.85 else None
+    return "its samples are all alike" if likeness > _ALIKE else None
