@@ -1,13 +1,11 @@
 """The parameters of a generated frame. Heights of the shape are shares of the plan's shorter side."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from typing import Any
 
-from parti.errors import PartiError
 from parti.study.generator import Parameter, Parameters, Value
+from parti.study.parameters import checked_values
 
 SIDES = ("south", "east", "north", "west")
 MAX_CELLS = 120
@@ -102,25 +100,4 @@ def to_form(parameters: Mapping[str, Value]) -> Form:
 
 def checked(parameters: Mapping[str, Value]) -> Parameters:
     """The same parameters with their proper types. Numbers may be given as text."""
-    return {name: _checked(name, value) for name, value in parameters.items()}
-
-
-def _checked(name: str, value: Value) -> Value:
-    if name not in BY_NAME:
-        close = " or ".join(get_close_matches(name.lower(), BY_NAME, 2))
-        advice = f"Did you mean {close}?" if close else "`parti frames parameters` lists them."
-        raise PartiError(f"Frames have no parameter {name!r}. {advice}")
-    parameter = BY_NAME[name]
-    if parameter.choices:
-        if (word := str(value).strip().lower()) not in parameter.choices:
-            raise PartiError(f"{name} must be one of {', '.join(parameter.choices)}, not {value!r}.")
-        return word
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not parameter.low <= number <= parameter.high or (parameter.step and number % 1):
-        kind = "a whole number" if parameter.step else "a number"
-        limits = f"{parameter.low:g} to {parameter.high:g} {parameter.unit}".strip()
-        raise PartiError(f"{name} must be {kind} from {limits}, not {value}.")
-    return int(number) if parameter.step else number
+    return checked_values(parameters, PARAMETERS, "frames")

@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from parti.buildings.flow.layers import BEYOND, KNOWN, ROWS, Layers, by_patch
+from parti.buildings.flow.layers import BEYOND, KNOWN, ROWS, by_patch, layers_of
 from parti.buildings.massing.massing import OUTSIDE, WELL, Massing
 from parti.buildings.volume import Floats, Indices, Labels, Mask, Volume
 
 _SHAPES = ((48, 28), (56, 20), (64, 16))  # a batch's side and layers, of about equal cost
 _MOST_LAYERS = 5
-_PARAPET = 3  # rows over a massing that may hold material
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +42,6 @@ class Batch:
     guide: Labels
     building: Indices  # of each layer
     real: Floats
-
-
-def layers_of(massing: Massing) -> Layers:
-    """The layers that a building in this massing can reach."""
-    top = np.flatnonzero(massing.mass.any(axis=(0, 1)))[-1] + _PARAPET
-    return Layers.at(massing.levels, min(int(top), massing.mass.shape[2]))
 
 
 def random_batch(draw: Callable[[np.random.Generator], Example], rng: np.random.Generator) -> Batch:

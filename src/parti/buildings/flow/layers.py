@@ -6,12 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from parti.buildings.massing.massing import FOOT
+from parti.buildings.massing.massing import FOOT, Massing
 from parti.buildings.volume import Labels
 
 ROWS = 20  # voxels in a layer's column
 PATCH = 4  # columns along the side of a token
 GRAIN = 2 * PATCH  # the sides of what the network sees are multiples of this
+_PARAPET = 3  # rows over a massing that may hold material
 KNOWN, BEYOND = FOOT + 1, FOOT + 2  # in a guide: a voxel that must stay, and a row that a low layer lacks
 
 
@@ -41,6 +42,12 @@ class Layers:
         """The reverse of `cut`."""
         rows = [stack[: high - low, layer] for layer, (low, high) in enumerate(pairwise(self.cuts))]
         return np.ascontiguousarray(np.concatenate(rows).transpose(1, 2, 0))
+
+
+def layers_of(massing: Massing) -> Layers:
+    """The layers that a building in this massing can reach."""
+    top = np.flatnonzero(massing.mass.any(axis=(0, 1)))[-1] + _PARAPET
+    return Layers.at(massing.levels, min(int(top), massing.mass.shape[2]))
 
 
 def by_patch(stack: Labels) -> Labels:

@@ -14,6 +14,8 @@ LABELS = 5
 _COLUMN, _FINE, _COARSE, _MOOD = 48, 128, 192, 64
 _SHARED = 16  # channels that a block takes from the layer above, and as many from the one below
 _SURE = 3.0  # what a known label reads as; noise has a spread of 1
+# Quantiles of log clarity. Rooms are decided from -3.3 to -1.2, so most of the effort is spent there.
+_SHARES, _LOG_CLARITIES = (0, 0.08, 0.74, 0.93, 1), (-4.2, -3.3, -1.3, -0.3, 0.8)
 # For each class of the guide: how it is shown to the network, and the odds that it gives each label.
 _GUIDE = (
     ((1, 0, 0, 0, 0), (6, 0, 0, 0, 0)),  # outside
@@ -52,6 +54,11 @@ class Setting:
             torch.as_tensor(joined).to(like),
             torch.as_tensor(real, dtype=torch.float32).to(like.device),
         )
+
+
+def log_clarity(share: Floats) -> Floats:
+    """From pure noise at 0 to nearly clean labels at 1."""
+    return np.asarray(np.interp(share, _SHARES, _LOG_CLARITIES))
 
 
 def one_hot(labels: Labels, like: Tensor) -> Tensor:

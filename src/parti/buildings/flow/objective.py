@@ -9,17 +9,10 @@ from torch.func import functional_call
 from torch.optim import Optimizer
 
 from parti.buildings.flow.examples import Batch
-from parti.buildings.flow.network import Network, Setting, one_hot
+from parti.buildings.flow.network import Network, Setting, log_clarity, one_hot
 from parti.compute.device import fast_precision
 
-# Quantiles of log clarity. Rooms are decided from -3.3 to -1.2, so most of the effort is spent there.
-_SHARES, _LOG_CLARITIES = (0, 0.08, 0.74, 0.93, 1), (-4.2, -3.3, -1.3, -0.3, 0.8)
 _NOISE = 1 << 24
-
-
-def log_clarity(share: np.ndarray) -> np.ndarray:
-    """From pure noise at 0 to nearly clean labels at 1."""
-    return np.asarray(np.interp(share, _SHARES, _LOG_CLARITIES))
 
 
 def optimisers_for(network: Network) -> list[Optimizer]:

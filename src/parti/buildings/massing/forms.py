@@ -6,11 +6,10 @@ from itertools import combinations, product
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.massing import HEADROOM, Box, Massing, inner
+from parti.buildings.massing.massing import HEADROOM, MARGIN, Box, Massing, inner
 from parti.buildings.massing.stairs import least_under
 from parti.buildings.volume import TILE, Floats, Mask
 
-MARGIN = 4  # around a massing, for eaves and balconies
 PLANS = ("block", "ell", "tee", "you", "court", "cross")
 ROOFS = ("flat", "gable", "hip", "shed", "vault", "vaults", "sawtooth", "dome")
 _WING = 17  # the narrowest part that holds a room, or a stair

@@ -10,6 +10,7 @@ from parti.buildings.volume import Labels, Mask
 
 PITCH = 0.2  # metres; the lengths of this package, `synthetic` and `flow` are in such voxels
 SKIN = 2  # the thickness of outer walls and roofs
+MARGIN = 4  # around a massing, for eaves and balconies
 HEADROOM = 12
 SPLIT = 3  # how far a split level is raised
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.forms import MARGIN, PLANS, ROOFS, Form, random_massing
-from parti.buildings.massing.massing import FACADE, INSIDE, PITCH, ROOF, SLAB, SPLIT, Box, Massing, inner
+from parti.buildings.massing.forms import PLANS, ROOFS, Form, random_massing
+from parti.buildings.massing.massing import FACADE, INSIDE, MARGIN, PITCH, ROOF, SLAB, SPLIT, Box, Massing, inner
 from parti.buildings.massing.stairs import (
     GOING,
     LANDING,
