@@ -1,11 +1,11 @@
 """Each sample's nearest training tile, and its nearest other sample, by the IoU of their material."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from parti.buildings.evaluation.overlap import Packed, Turned, climb, pack, pack_tile, search, turned_back
+from parti.buildings.evaluation.overlap import Turned, climb, pack, pack_tile, search
 from parti.buildings.volume import Volume
 from parti.compute.kernels import share_out
 
@@ -22,28 +22,23 @@ class Match:
     turn: int = 0
     corner: tuple[int, ...] = (0, 0, 0)
 
-    def tile(self, volume: Volume) -> Volume:
-        """That window, facing as the sample does."""
-        window = volume.window(self.corner)
-        return replace(window, labels=np.ascontiguousarray(turned_back(window.labels, self.turn)))
-
 
 def nearest(
     tiles: Sequence[Volume],
     volumes: Iterable[Volume],
     exact_from: float = COPY_OF_TRAINING,
-    sources: Sequence[Hashable] | None = None,
+    owners: Sequence[int] | None = None,
 ) -> list[Match]:
     """For each 64³ tile, the nearest window of any volume under all shifts and the eight symmetries.
 
-    A match of `exact_from` or more is the nearest there is. A lower one is the best that a local search found,
-    and proves that none reaches `exact_from`. The volumes are read once, one at a time. To compare tiles with
-    one another, give each one's source: tiles of the same source are not compared.
+    A match of `exact_from` or more is the nearest there is. A lower one is the best that a local search
+    found, and proves that none reaches `exact_from`. The volumes are read once, one at a time. A tile is not
+    looked for in its owner, the number of the volume that it was cut from.
     """
     packed = {number: pack_tile(tile.labels) for number, tile in enumerate(tiles) if tile.labels.any()}
     matches = [Match()] * len(tiles)
     for index, volume in enumerate(volumes):
-        rivals = [item for item in packed.items() if sources is None or sources[item[0]] != sources[index]]
+        rivals = [item for item in packed.items() if owners is None or owners[item[0]] != index]
         _improve(matches, rivals, index, volume, exact_from)
     return matches
 
@@ -51,9 +46,11 @@ def nearest(
 def _improve(
     matches: list[Match], tiles: list[tuple[int, Turned]], index: int, volume: Volume, exact_from: float
 ) -> None:
+    if not volume.labels.any():
+        return
     trimmed = volume.trimmed()
     offset = np.round((trimmed.origin - volume.origin) / volume.pitch).astype(np.int64)
-    inside: Packed = pack(trimmed.labels)
+    inside = pack(trimmed.labels)
 
     def work(worker: int, workers: int) -> None:
         placement = np.zeros(4, np.int64)
@@ -61,6 +58,7 @@ def _improve(
             best = matches[number].iou
             iou = search(tile, inside, climb(tile, inside, best, placement), exact_from, placement)
             if iou > best:
-                matches[number] = Match(iou, index, int(placement[0]), tuple((placement[1:] + offset).tolist()))
+                corner = tuple((placement[1:] + offset).tolist())
+                matches[number] = Match(iou, index, int(placement[0]), corner)
 
     share_out(work, len(tiles), 8)

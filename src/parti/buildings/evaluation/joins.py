@@ -23,8 +23,8 @@ _RUNNING = 0.8  # metres; a wall that is this long across a strip runs through i
 
 @dataclass(frozen=True)
 class JoinTest:
-    """`at_joins` and `in_middles` are means over strips. `p` is the chance that strips picked at random differ
-    from the rest as much as the joins do, in the figure in which they differ most, which is `worst`."""
+    """`at_joins` and `in_middles` are means over strips. `p` is the chance that strips picked at random
+    differ from the rest as much as the joins do in their most telling figure, which is `worst`."""
 
     joins: int
     middles: int
@@ -43,7 +43,9 @@ def compare_joins(assemblies: Iterable[tuple[Volume, Sequence[Join]]]) -> JoinTe
             planes, middles = _strips(counts["material"][0], [at for along, at in joins if along == axis])
             if len(planes) and len(middles):
                 names = list(counts)
-                groups.append((_figures(np.array(list(counts.values())), np.append(planes, middles)), len(planes)))
+                groups.append(
+                    (_figures(np.array(list(counts.values())), np.append(planes, middles)), len(planes))
+                )
     if not groups:
         raise PartiError("No join runs through the building with a tile's middle beside it.")
     rng, scores = np.random.default_rng(0), np.zeros((_DRAWS + 1, len(names)))
@@ -56,7 +58,9 @@ def compare_joins(assemblies: Iterable[tuple[Volume, Sequence[Join]]]) -> JoinTe
     at_joins = np.concatenate([figures[:count] for figures, count in groups])
     in_middles = np.concatenate([figures[count:] for figures, count in groups])
     ours, theirs = (dict(zip(names, _means(part).tolist(), strict=True)) for part in (at_joins, in_middles))
-    return JoinTest(len(at_joins), len(in_middles), ours, theirs, names[scores[0].argmax()], p, p < _SIGNIFICANT)
+    return JoinTest(
+        len(at_joins), len(in_middles), ours, theirs, names[scores[0].argmax()], p, p < _SIGNIFICANT
+    )
 
 
 def _slice_counts(volume: Volume, axes: set[int]) -> dict[int, dict[str, Floats]]:

@@ -1,6 +1,6 @@
 """How like real buildings a set of samples is: one distance, and precision and coverage."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ SPACE = {
     "corridor_width": 0.2, "stair_rise": 0.02, "stair_run": 0.03, "reachable_floor": 0.05,
     "supported_material": 0.05, "enclosure": 0.05,
 }  # fmt: skip
+# The measures of space barely notice holes and rough walls. These do.
 FORM = {"material": 0.02, "room": 0.02, "wall_flatness": 0.05, "slab_flatness": 0.05, "straightness": 0.05}
 FARTHEST = 3.0  # units; a missing value is this far from any other, so leaving one out never pays
 _MISSING = 2.0  # the same for precision and coverage: what a yes and a no differ by, if each is as common
@@ -20,6 +21,17 @@ _USUAL = 0.9  # the share of real windows that lie as near to another building a
 _NEIGHBOURS = 3  # buildings
 _RESAMPLES = 100
 _HALVINGS = 20
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """A distance is 0 for the same figures, and at most `FARTHEST`. The shares need two real buildings."""
+
+    distance: float
+    distance_error: float
+    space_distance: float  # by the measures of space alone
+    precision: float | None = None
+    coverage: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +43,13 @@ class Figures:
     weights: Floats
 
     @classmethod
-    def of(cls, rows: Sequence[Mapping[str, float]], buildings: Sequence[int]) -> "Figures":
-        """Each building weighs the same, however many windows it has."""
+    def of(cls, buildings: Sequence[Sequence[Mapping[str, float]]]) -> "Figures":
+        """From the figures of each building's windows. Buildings weigh the same, however many they have."""
+        rows = [row for building in buildings for row in building]
         names = dict.fromkeys(name for row in rows for name in row)
         columns = {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
-        _, numbers, counts = np.unique(buildings, return_inverse=True, return_counts=True)
+        counts = np.array([len(building) for building in buildings])
+        numbers = np.repeat(np.arange(len(counts)), counts)
         return cls(columns, numbers, 1 / counts[numbers] / len(counts))
 
     @property
@@ -55,7 +69,7 @@ class Figures:
         return values[order], self.weights[order]
 
     def median(self, name: str) -> float | None:
-        """The lower of two middle values, so that a median passes a target only if half of the windows do."""
+        """The lower of two middle values, so that it reaches a target only if over half of the windows do."""
         values, weights = self.known(name)
         return _quantile(values, weights, 0.5) if len(values) else None
 
@@ -70,10 +84,10 @@ class Figures:
         return replace(self, weights=weights / weights.sum())
 
 
-def units(real: Figures, least: Mapping[str, float]) -> dict[str, float]:
-    """The standard deviation of each figure that some real window has, and no less than `least`."""
+def units(real: Figures) -> dict[str, float]:
+    """The standard deviation of each figure of space and form that some real window has."""
     found = {}
-    for name, smallest in least.items():
+    for name, smallest in (SPACE | FORM).items():
         values, weights = real.known(name)
         if len(values):
             variance = np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)
@@ -98,13 +112,15 @@ def gaps(samples: Figures, real: Figures, scale: Mapping[str, float]) -> dict[st
 
 
 def distance(samples: Figures, real: Figures, scale: Mapping[str, float]) -> float:
-    """The mean of the `gaps`: 0 for the same measures, and at most `FARTHEST`."""
-    return float(np.mean(list(gaps(samples, real, scale).values())))
+    """The root mean square of the `gaps`, so that many right figures do not hide a few absurd ones."""
+    return float(np.sqrt(np.mean(np.square(list(gaps(samples, real, scale).values())))))
 
 
-def precision_and_coverage(samples: Figures, real: Figures, scale: Mapping[str, float]) -> tuple[float, float]:
+def precision_and_coverage(
+    samples: Figures, real: Figures, scale: Mapping[str, float]
+) -> tuple[float, float]:
     """The share of samples that are as near to a real window as real windows are, and the share of real
-    windows that have a sample among their nearest three other buildings.
+    windows that have a sample as near as their third nearest other building.
 
     Windows of one building overlap, so they are never each other's neighbours.
     """
@@ -112,37 +128,38 @@ def precision_and_coverage(samples: Figures, real: Figures, scale: Mapping[str, 
     buildings, weights = real.buildings[used], real.weights[used]
     among = _apart(real, real, scale)
     among[buildings[:, None] == buildings] = np.inf
-    by_building = np.sort([among[:, buildings == other].min(axis=1) for other in np.unique(buildings)], axis=0)
+    nearest = np.sort([among[:, buildings == other].min(axis=1) for other in np.unique(buildings)], axis=0)
     across = _apart(samples, real, scale)
-    precise = across.min(axis=1) <= _quantile(by_building[0], weights, _USUAL)
-    covered = across.min(axis=0) <= by_building[min(_NEIGHBOURS, len(by_building) - 1) - 1]
+    precise = across.min(axis=1) <= _quantile(nearest[0], weights, _USUAL)
+    covered = across.min(axis=0) <= nearest[min(_NEIGHBOURS, len(nearest) - 1) - 1]
     return float(samples.weights[samples.weights > 0] @ precise), float(weights @ covered)
 
 
-def likeness(samples: Figures, real: Figures) -> dict[str, float]:
-    """`distance`, its standard error as buildings are drawn again, `precision` and `coverage`."""
-    scale, rng = units(real, SPACE), np.random.default_rng(0)
-    again = [
-        distance(_drawn_again(samples, rng), _drawn_again(real, rng), scale) for _ in range(_RESAMPLES)
-    ]
-    found = {"distance": distance(samples, real, scale), "distance_error": float(np.std(again))}
-    if real.count >= 2:
-        found["precision"], found["coverage"] = precision_and_coverage(samples, real, scale | units(real, FORM))
-    return found
+def likeness(samples: Figures, real: Figures) -> Likeness:
+    """The error is the distance's standard deviation as both sets' buildings are drawn again."""
+    scale, rng = units(real), np.random.default_rng(0)
+    again = [distance(_drawn_again(samples, rng), _drawn_again(real, rng), scale) for _ in range(_RESAMPLES)]
+    return _likeness([(samples, real)], scale, float(np.std(again)), real.count)
 
 
-def real_against_real(real: Figures) -> dict[str, float]:
-    """The same for one half of the real buildings against the other, as the mean over random halves."""
+def real_against_real(real: Figures) -> Likeness | None:
+    """One half of the real buildings against the other: means, and the spread, over random halves."""
     if real.count < 2:
-        return {}
-    scale, halves = units(real, SPACE), list(_halves(real))
-    distances = [distance(*pair, scale) for pair in halves]
-    found = {"distance": float(np.mean(distances)), "distance_error": float(np.std(distances))}
-    if real.count >= 4:
-        scale |= units(real, FORM)
-        means: Iterable[float] = np.mean([precision_and_coverage(*pair, scale) for pair in halves], 0).tolist()
-        found["precision"], found["coverage"] = means
-    return found
+        return None
+    scale, halves = units(real), list(_halves(real))
+    error = float(np.std([distance(*pair, scale) for pair in halves]))
+    return _likeness(halves, scale, error, real.count // 2)
+
+
+def _likeness(
+    pairs: Sequence[tuple[Figures, Figures]], scale: Mapping[str, float], error: float, buildings: int
+) -> Likeness:
+    space = {name: unit for name, unit in scale.items() if name in SPACE}
+    whole, part = (float(np.mean([distance(*pair, used) for pair in pairs])) for used in (scale, space))
+    if buildings < 2:
+        return Likeness(whole, error, part)
+    shares = np.mean([precision_and_coverage(*pair, scale) for pair in pairs], axis=0)
+    return Likeness(whole, error, part, *shares.tolist())
 
 
 def _drawn_again(figures: Figures, rng: np.random.Generator) -> Figures:
@@ -161,7 +178,8 @@ def _apart(one: Figures, other: Figures, scale: Mapping[str, float]) -> Floats:
     squares = np.zeros((np.count_nonzero(one.weights), np.count_nonzero(other.weights)))
     for name, unit in scale.items():
         ours, theirs = one.column(name)[one.weights > 0, None], other.column(name)[other.weights > 0]
-        squares += np.where(np.isnan(ours) != np.isnan(theirs), _MISSING, np.nan_to_num(ours - theirs) / unit) ** 2
+        one_missing = np.isnan(ours) != np.isnan(theirs)
+        squares += np.where(one_missing, _MISSING, np.nan_to_num(ours - theirs) / unit) ** 2
     return np.sqrt(squares)
 
 

@@ -1,7 +1,7 @@
 """The greatest overlap of a tile with any window of a volume, in any of eight turns and mirrorings.
 
-Columns are packed into 64-bit words, so one placement costs about a microsecond. There are millions of them,
-and nearly all are ruled out unseen: two shapes share no more voxels in a slice than the emptier one has there.
+Columns are packed into 64-bit words, so one placement costs about a microsecond. There are millions, and
+nearly all are ruled out unseen: two shapes share no more voxels in a slice than the emptier one has there.
 A placement is (turn, x, y, z), where x, y, z is the window's corner in the volume.
 """
 
@@ -29,7 +29,7 @@ class Packed(NamedTuple):
 
     words: Words  # [layer of 64 levels, x, y], with a layer of air below and above
     sums: Counts  # [x, y, z]: the material in the box below these indices
-    along_x: Counts
+    along_x: Counts  # the most material that any window has in each slice
     along_y: Counts
     along_z: Counts
 
@@ -48,11 +48,6 @@ def turned(labels: Labels, turn: int) -> Labels:
     return np.rot90(labels[::-1] if turn >= 4 else labels, turn)
 
 
-def turned_back(labels: Labels, turn: int) -> Labels:
-    """The inverse of `turned`."""
-    return np.rot90(labels, -turn)[:: -1 if turn >= 4 else 1]
-
-
 def pack_tile(labels: Labels) -> Turned:
     """A 64³ tile that holds some material."""
     turns = [pack(np.ascontiguousarray(turned(labels, turn))) for turn in range(TURNS)]
@@ -69,9 +64,17 @@ def pack(labels: Labels) -> Packed:
     sums = np.zeros((nx + 1, ny + 1, nz + 1), np.int32)
     _pack(np.ascontiguousarray(labels), words, sums)
     profiles = np.zeros((3, max(labels.shape) + 2 * TILE), np.int32)
-    for profile, line in zip(profiles, (sums[:, -1, -1], sums[-1, :, -1], sums[-1, -1]), strict=True):
-        profile[TILE : TILE + len(line) - 1] = line[1:] - line[:-1]
+    for axis, side in enumerate(labels.shape):
+        profiles[axis, TILE : TILE + side] = _fullest(np.moveaxis(sums, axis, 0))
     return Packed(words, sums, *profiles)
+
+
+def _fullest(sums: Counts) -> Counts:
+    """For each slice across the first axis, the most material that any window has in it."""
+    one, other = (min(TILE, side - 1) for side in sums.shape[1:])
+    sums = sums[:, one:] - sums[:, :-one]
+    sums = sums[:, :, other:] - sums[:, :, :-other]
+    return np.asarray((sums[1:] - sums[:-1]).max(axis=(1, 2)))
 
 
 def _emit_popcount(_context: Any, _word: Any) -> Any:
@@ -136,7 +139,7 @@ def _iou(tile: Turned, volume: Packed, turn: int, x: int, y: int, z: int, least:
 
 @kernel
 def climb(tile: Turned, volume: Packed, best: float, placement: Indices) -> float:
-    """A better IoU than `best`, with its `placement`, if sliding along the axes from likely places finds one."""
+    """A better IoU than `best`, with its `placement`, if sliding from likely places finds one."""
     nx, ny, nz = volume.sums.shape
     level, most = 0, 0.0
     for z in range(1 - TILE, nz - 1):  # the height at which the storeys agree best
@@ -182,7 +185,7 @@ def _slide(tile: Turned, volume: Packed, here: Indices, iou: float) -> float:
 
 @kernel
 def search(tile: Turned, volume: Packed, best: float, least: float, placement: Indices) -> float:
-    """The greatest IoU of all, with its `placement`, if that beats `best` and reaches `least`; else `best`."""
+    """The greatest IoU of all, with its `placement`, if it beats `best` and reaches `least`; or `best`."""
     sums, total, least = volume.sums, tile.total, max(least, best)
     nx, ny, nz = sums.shape
     levels, count = np.empty((nz + TILE, 2), np.int64), 0
@@ -211,7 +214,11 @@ def search(tile: Turned, volume: Packed, best: float, least: float, placement: I
                 for turn in range(TURNS):
                     if min(by_x[x + TILE, turn], by_y[y + TILE, turn]) < needed:
                         continue
-                    (x0, x1), (y0, y1), (z0, z1) = tile.boxes[turn, 0], tile.boxes[turn, 1], tile.boxes[turn, 2]
+                    (x0, x1), (y0, y1), (z0, z1) = (
+                        tile.boxes[turn, 0],
+                        tile.boxes[turn, 1],
+                        tile.boxes[turn, 2],
+                    )
                     if _within(sums, x + x0, x + x1, y + y0, y + y1, z + z0, z + z1) < needed:
                         continue
                     iou = _iou(tile, volume, integer(turn), x, y, z, least)
@@ -223,7 +230,7 @@ def search(tile: Turned, volume: Packed, best: float, least: float, placement: I
 
 @kernel
 def _by_shift(tile: Turned, axis: int, profile: Counts, side: int, least: float) -> tuple[Indices, Indices]:
-    """For each shift along an axis: the most that each turn can share, and a bit for each that may be enough."""
+    """By shift along an axis: the most that each turn can share, and a bit for each that may be enough."""
     most, turns = np.zeros((side + TILE, TURNS), np.int64), np.zeros(side + TILE, np.int64)
     for shift in range(1 - TILE, side):
         for turn in range(TURNS):

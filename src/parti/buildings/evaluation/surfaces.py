@@ -52,20 +52,24 @@ def flat(faces: Mask, axis: int, volume: Volume) -> Mask:
 
 
 def judged_faces(volume: Volume) -> Iterator[tuple[str, Mask, Mask]]:
-    """For each way that a face can look: a figure's name, the faces it judges, and those that pass."""
+    """A figure's name, the voxels that it judges, and those that pass. A name may come several times."""
     material, line = volume.labels > 0, max(3, volume.voxels(LINE))
+    sides, flat_sides = np.zeros((2, *material.shape), np.bool_)
     for axis in range(3):
         for way in (1, -1):
             faces = exposed(material, axis, way)
             one, other = (opened(faces, {along: line}) for along in range(3) if along != axis)
             yield "straightness", faces, one | other
             if axis < 2:
-                walls = faces & (volume.labels == WALL)
-                yield "wall_flatness", walls, walls & flat(faces, axis, volume)
+                sides |= faces
+                flat_sides |= flat(faces, axis, volume)
             elif way > 0:  # roofs are left out, since a good one may be pitched
                 slabs = faces & (volume.labels == FLOOR)
                 slabs[:, :, :-1] &= seen(material, 2, 1)[:, :, 1:]
                 yield "slab_flatness", slabs, slabs & flat(faces, axis, volume)
+    # One flat side is enough, or the narrow reveal of every door and window would count as a fault.
+    walls = sides & (volume.labels == WALL)
+    yield "wall_flatness", walls, walls & flat_sides
 
 
 def flatness(volume: Volume) -> dict[str, float]:
