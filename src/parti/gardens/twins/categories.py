@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate
 
 from parti.gardens.twins.layout import (
+    LINTEL,
     Layout,
     Outline,
     Platform,
@@ -35,24 +36,30 @@ def _slopes(c: Choices, first: float, last: float) -> tuple[float, float]:
     return first * c.steepness, last * c.steepness
 
 
+def _upturned(c: Choices, roof: Roof) -> Roof:
+    return replace(roof, corner=c.corner, upturn=c.upturn)
+
+
 def _ridged(c: Choices, bays: Sequence[float], depth: float, level: float, hip: float, x: float = 0) -> Roof:
     """A hip-and-gable roof, or with no `hip` a hard gable."""
     width = sum(bays)
     lines = [x - width / 2 + reach for reach in accumulate(bays[:-1])]
     trusses = tuple(line for line in lines if abs(line - x) < width / 2 - hip - 0.4)
-    kind = "hip_gable" if hip else "hard_gable"
     slopes, overhang = _slopes(c, 0.5, 0.7 if depth > 6 else 0.76), 1.0 if depth > 5 else 0.85
     outline = rectangle(width, depth, x)
-    return Roof(kind, outline, level, depth / 2, slopes, overhang, c.ridge, hip, trusses=trusses)  # type: ignore[arg-type]
+    roof = Roof("hard_gable", outline, level, depth / 2, slopes, overhang, c.ridge, trusses=trusses)
+    return _upturned(c, replace(roof, kind="hip_gable", hip=hip)) if hip else roof
 
 
 def _pointed(c: Choices, sides: int, apothem: float, level: float) -> Roof:
     slopes = _slopes(c, 0.5 if sides == 4 else 0.6, 1.0)
-    return Roof("pointed", polygon(sides, apothem), level, apothem, slopes, 0.8, peak=0.3 * apothem)
+    return _upturned(
+        c, Roof("pointed", polygon(sides, apothem), level, apothem, slopes, 0.8, peak=0.35 * apothem)
+    )
 
 
 def _skirt(c: Choices, outline: Outline, level: float, run: float) -> Roof:
-    return Roof("skirt", outline, level, run, _slopes(c, 0.5, 0.58), 0.85)
+    return _upturned(c, Roof("skirt", outline, level, run, _slopes(c, 0.5, 0.58), 0.85))
 
 
 def _grounded(
@@ -64,7 +71,7 @@ def _grounded(
     x, bay = (posts[middle][0] + posts[middle + 1][0]) / 2, posts[middle + 1][0] - posts[middle][0]
     plinth = Platform("plinth", rectangle(width + 2 * _MARGIN, depth + 2 * _MARGIN), floor)
     steps = Steps((x, -depth / 2 - _MARGIN), _FRONT, 0.8 * bay, floor)
-    plaque = (x, -depth / 2, front.top - 0.58)
+    plaque = (x, -depth / 2, front.top - LINTEL - 0.12)
     return Layout(tuple(rows), tuple(roofs), (plinth,), (steps,), column, plaque=plaque)
 
 
@@ -114,15 +121,17 @@ def _hall_four_sided(c: Choices, room: Sequence[str] = ("doors",)) -> Layout:
 
 def _hall_hip_gable(c: Choices) -> Layout:
     if c.double:  # the lower eave needs a veranda to stand on
-        return _hall_four_sided(c, ("windows|doors", "wall|wall_hexagon"))
+        return _hall_four_sided(c, ("windows|entry", "wall|wall_hexagon"))
     bays, depth, top = _bays(c.bays, 4.3 * c.size), 7.4 * c.size, _hall_height(c)
-    rows = _fronted(bays, depth, 1.3, ("rail|open", "doors", "wall_hexagon", "windows|doors"), 0.45, top)
+    rows = _fronted(
+        bays, depth, 1.3, ("rail|open", "doors|entry", "wall_hexagon", "windows|entry"), 0.45, top
+    )
     return _grounded(rows, [_ridged(c, bays, depth, top, 1.1)], sum(bays), depth)
 
 
 def _hall_hard_gable(c: Choices) -> Layout:
     bays, depth, top = _bays(c.bays, 4.1 * c.size), 8.2 * c.size, _hall_height(c)
-    rows = _fronted(bays, depth, 1.3, ("rail|open", "doors", "none", "wall_window|doors"), 0.45, top)
+    rows = _fronted(bays, depth, 1.3, ("rail|open", "doors|entry", "none", "wall_window|entry"), 0.45, top)
     return _grounded(rows, [_ridged(c, bays, depth, top, 0)], sum(bays), depth)
 
 
@@ -136,7 +145,7 @@ def _xuan_open(c: Choices) -> Layout:
 def _xuan_studio(c: Choices) -> Layout:
     bays, depth, top = _bays(c.bays, 3.3 * c.size), 5.4 * c.size, 3.35
     rows = ring(
-        rectangle(sum(bays), depth), (bays, _ONE), ("windows|doors", "none", "wall_window", "none"), 0.3, top
+        rectangle(sum(bays), depth), (bays, _ONE), ("windows|entry", "none", "wall_window", "none"), 0.3, top
     )
     return _grounded(rows, [_ridged(c, bays, depth, top, 0)], sum(bays), depth, 0.19)
 
@@ -146,7 +155,7 @@ def _tower_multi_eave(c: Choices) -> Layout:
     fills = ("bench|open", "bench", "bench|open", "bench", "doors", "wall|wall_hexagon")
     rows, (skirt, roof) = _girdled(replace(c, double=True), bays, depth, veranda, fills, top)
     upper = top + 0.35 + _UPPER_STOREY * (top - 0.1)
-    rows[8:] = [replace(one, fills=("casements",) * len(one.bays), top=upper, head=upper) for one in rows[8:]]
+    rows[8:] = [replace(one, fills=("casements",) * len(one.bays), top=upper) for one in rows[8:]]
     layout = _grounded(
         rows, [skirt, replace(roof, level=upper)], sum(bays) + 2 * veranda, depth + 2 * veranda
     )
@@ -173,7 +182,7 @@ def _tower_hip_gable(c: Choices) -> Layout:
 def _tower_hard_gable(c: Choices) -> Layout:
     bays, depth, level = _bays(c.bays, 3.7 * c.size), 6.8 * c.size, 4.0
     top = level + 0.3 + _UPPER_STOREY * 3.6
-    rows = _fronted(bays, depth, 1.2, ("open", "windows|doors", "none", "wall_window"), 0.4, level)
+    rows = _fronted(bays, depth, 1.2, ("open", "windows|entry", "none", "wall_window"), 0.4, level)
     rows += _fronted(bays, depth, 1.2, ("rail", "doors", "none", "wall_window"), level, top)
     return _two_storeys(c, bays, depth, rows, 0)
 
@@ -183,7 +192,7 @@ def _centred(rows: Sequence[Row], roofs: Sequence[Roof], sides: int, apothem: fl
     floor, side = rows[0].floor, 2 * apothem * math.tan(math.pi / sides)
     plinth = Platform("plinth", polygon(sides, apothem + 0.45), floor)
     steps = Steps((0, -apothem - 0.45), _FRONT, min(side, 1.8), floor)
-    plaque = (0, -apothem, rows[0].top - 0.55)
+    plaque = (0, -apothem, rows[0].top - LINTEL - 0.08)
     return Layout(tuple(rows), tuple(roofs), (plinth,), (steps,), 0.18, 1, len(roofs), sides, plaque)
 
 
@@ -218,7 +227,7 @@ def _xie_waterside(c: Choices) -> Layout:
 
 def _xie_over_water(c: Choices) -> Layout:
     bays, depth, floor = _bays(c.bays, (3.0 if c.bays > 1 else 4.6) * c.size), 4.4 * c.size, 0.6
-    fills = ("rail", "casements", "casements|doors", "casements")
+    fills = ("rail", "casements", "casements|entry", "casements")
     rows = ring(rectangle(sum(bays), depth), (bays, (1, 1)), fills, floor, 3.65)
     layout = _grounded(rows, [_ridged(c, bays, depth, 3.65, 0.75)], sum(bays), depth, 0.19)
     deck = Platform("piers", rectangle(sum(bays) + 0.6, depth + 0.6), floor)
@@ -260,7 +269,7 @@ def _fang_boat(c: Choices) -> Layout:
         replace(low, kind="gable", slopes=_slopes(c, 0.4, 0.55), overhang=0.6),
         _ridged(c, (aft,), beam, top, 0.45, stern + aft / 2),
     )
-    hull = Platform("hull", _hull(start - 3.0, stern + aft + 0.45, beam + 0.8), floor, (0 + 5, 6, 7, 8, 9))
+    hull = Platform("hull", _hull(start - 3.0, stern + aft + 0.45, beam + 0.8), floor, (5, 6, 7, 8, 9))
     plank = Steps((start + fore / 2, beam / 2 + 0.4), _BACK, 0.9, floor, span=1.5)
     platforms = (hull, Platform("boards", cabin, level))
     return Layout(tuple(rows), roofs, platforms, (plank,), 0.18, storeys=2, shore=beam / 2 + 1.5)
@@ -334,9 +343,9 @@ def _ting_fan(c: Choices) -> Layout:
 
 
 def _ting_half(c: Choices) -> Layout:
-    """A square kiosk's roof, cut off by the wall just behind its apex."""
-    half, top, wall = 1.75 * c.size, 3.3, 0.45
-    corners = ((-half, wall - 0.1), (-half, -half), (half, -half), (half, wall - 0.1))
+    """A square kiosk's roof, cut off by the wall at its apex."""
+    half, top, wall = 1.9 * c.size, 3.3, 0.0
+    corners = ((-half, wall), (-half, -half), (half, -half), (half, wall))
     rows = (
         row(corners[1], corners[2], (1, 2.2, 1), "bench|open", 0.4, top),
         row(corners[2], corners[3], _ONE, "bench", 0.4, top),
@@ -345,7 +354,8 @@ def _ting_half(c: Choices) -> Layout:
     plinth = Platform(
         "plinth", rectangle(2 * half + 0.9, half + 0.45 + wall, 0, (wall - half - 0.45) / 2), 0.4
     )
-    return replace(_centred(rows, [_pointed(c, 4, half, top)], 4, half), platforms=(plinth,), wall=wall)
+    roof = replace(_pointed(c, 4, half, top), kind="half", outline=corners)
+    return replace(_centred(rows, [roof], 4, half), platforms=(plinth,), wall=wall)
 
 
 def _ting_hip_gable(c: Choices) -> Layout:

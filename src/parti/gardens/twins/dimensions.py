@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from parti.gardens.twins.categories import SET_OUT
-from parti.gardens.twins.layout import Layout, Outline, Point, bent, polygon, rectangle
+from parti.gardens.twins.layout import RISER, TREAD, Layout, Outline, Point, bent, polygon, rectangle
 from parti.gardens.twins.parameters import choose
 from parti.study.generator import Value
 
 EYE = 1.55
-TREAD, RISER = 0.32, 0.15
 
 
 @dataclass(frozen=True)
@@ -76,13 +75,13 @@ def measure(layout: Layout) -> Dimensions:
 def place(layout: Layout, point: Point) -> Point:
     """Where a point of the layout is in the finished building. A circle is centred on the origin."""
     x, y = bent(point, layout.radius)
-    return x, y - (0 if layout.sides else layout.radius)
+    return x, y + layout.shift
 
 
 def _room(layout: Layout) -> float:
     """How far one can step back from the front row before something is in the way."""
     front = layout.rows[0].start[1]
-    shut = {"doors", "windows", "casements", "wall", "wall_window", "wall_fan"}
+    shut = {"doors", "entry", "windows", "casements", "wall", "wall_window", "wall_fan"}
     behind = [
         row.start[1] - front
         for row in layout.rows

@@ -11,7 +11,12 @@ Outline = tuple[Point, ...]
 
 WATER_LEVEL = -0.45
 BED = -1.4  # piers and hulls reach down to here
+FOOTING = -0.6  # and plinths to here
+TREAD, RISER = 0.32, 0.15
+LINTEL = 0.42  # from the top of an eave purlin to the underside of its tie beam
+CAMBER = 0.5  # half the width of a round ridge's curve
 TILE_BED = 0.17  # rafters, boards and mortar, between a purlin's top and the pan tiles
+_CRESTS = {"round": 0.3, "ganzhe": 0.45, "cimao": 1.0, "wentou": 0.93, "buji": 1.06, "bulong": 1.36}
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,6 @@ class Row:
     fills: tuple[str, ...]
     floor: float
     top: float  # of the beam
-    head: float  # of the doors or windows; boards close the rest
     sill: float = 0.0  # above the floor, where the fills begin; boards close the rest
 
     def posts(self) -> list[Point]:
@@ -38,7 +42,7 @@ class Row:
 class Roof:
     """A roof on the eave purlins of `outline`. A main ridge runs along the first side."""
 
-    kind: Literal["hip_gable", "gable", "hard_gable", "pointed", "skirt", "cone"]
+    kind: Literal["hip_gable", "gable", "hard_gable", "pointed", "skirt", "cone", "half", "pent"]
     outline: Outline
     level: float  # the top of the eave purlin
     run: float  # from the eave purlin to the ridge, the apex or the wall
@@ -48,20 +52,49 @@ class Roof:
     hip: float = 0.0  # how far the end slopes of a hip-and-gable roof run in
     peak: float = 0.0  # masonry packed on a pointed roof's apex
     trusses: tuple[float, ...] = ()  # the x of each cross frame
+    corner: str = ""  # none where the eaves run straight
+    upturn: float = 1.0
+
+    @property
+    def spans(self) -> int:
+        """How many jie there are from the eave purlin to the top."""
+        return max(round(self.run / 1.2), 3)
+
+    @property
+    def lift(self) -> float:
+        """How far the eave rises at a corner. Blunter corners and smaller roofs rise less."""
+        scale = self.overhang * (4 / max(len(self.outline), 4)) ** 0.55
+        return {"nenqiang": 1.2, "shuiqiang": 0.36}.get(self.corner, 0.0) * self.upturn * scale
+
+    @property
+    def push(self) -> float:
+        """How far the eave is pushed out at a corner."""
+        return {"nenqiang": 0.38, "shuiqiang": 0.2}.get(self.corner, 0.0)
+
+    @property
+    def rounded(self) -> bool:
+        """Whether the tiles roll over the top, with no ridge."""
+        return self.ridge == "round" and self.kind in ("hip_gable", "gable", "hard_gable", "pent")
+
+    @property
+    def sag(self) -> float:
+        """What rounding takes off the top, for the slopes to meet level."""
+        first, last = self.slopes
+        return self.rounded * CAMBER / 2 * (last + (last - first) / (self.spans - 1) / 2)
 
     @property
     def rise(self) -> float:
         """From the eave purlin to the top of the slope."""
-        return self.run * sum(self.slopes) / 2 + self.peak
+        return self.run * sum(self.slopes) / 2 + self.peak - self.sag
 
     @property
     def crest(self) -> float:
         """The height of the ridge or finial."""
         if self.kind == "skirt":
             return 0.2
-        if self.kind in ("pointed", "cone"):
+        if self.kind in ("pointed", "cone", "half"):
             return 0.45 + 0.3 * self.run if self.peak else 0.0
-        return {"round": 0.1, "ganzhe": 0.42, "cimao": 0.8, "wentou": 0.75, "buji": 0.85}.get(self.ridge, 1.1)
+        return _CRESTS[self.ridge]
 
     @property
     def top(self) -> float:
@@ -107,6 +140,11 @@ class Layout:
     wall: float | None = None  # the y of a wall's face, where the building is cut off
     shore: float | None = None  # water lies in front of this y
 
+    @property
+    def shift(self) -> float:
+        """The move along y, after bending, that centres a circle on the origin."""
+        return 0.0 if self.sides else -self.radius
+
 
 def rectangle(width: float, depth: float, x: float = 0.0, y: float = 0.0) -> Outline:
     """Centred on (x, y)."""
@@ -121,14 +159,14 @@ def polygon(sides: int, apothem: float) -> Outline:
 
 
 def row(
-    start: Point, end: Point, bays: Sequence[float], fill: str, floor: float, top: float, **heights: float
+    start: Point, end: Point, bays: Sequence[float], fill: str, floor: float, top: float, sill: float = 0.0
 ) -> Row:
     """`fill` names each bay, or all alike; "a|b" is b in the middle bay and a in the others."""
     others, _, middle = fill.partition("|")
     fills = fill.split() if " " in fill else [others] * len(bays)
     if middle:
         fills[len(bays) // 2] = middle
-    return Row(start, end, tuple(bays), tuple(fills), floor, top, **{"head": top, **heights})
+    return Row(start, end, tuple(bays), tuple(fills), floor, top, sill)
 
 
 def ring(
@@ -137,12 +175,12 @@ def ring(
     fills: Sequence[str],
     floor: float,
     top: float,
-    **heights: float,
+    sill: float = 0.0,
 ) -> tuple[Row, ...]:
     """A row on each side. `bays` and `fills` repeat if there are fewer than sides."""
     ends = zip(outline, outline[1:] + outline[:1], strict=True)
     return tuple(
-        row(start, end, bays[side % len(bays)], fills[side % len(fills)], floor, top, **heights)
+        row(start, end, bays[side % len(bays)], fills[side % len(fills)], floor, top, sill)
         for side, (start, end) in enumerate(ends)
     )
 

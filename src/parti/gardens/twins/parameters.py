@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 RIDGES = ("round", "ganzhe", "cimao", "wentou", "buji", "bulong")  # by rising rank
-LATTICES = ("palace", "strips", "swastika", "ice", "begonia", "tortoise")
+LATTICES = ("palace", "strips", "fret", "ice", "begonia", "tortoise")
 
 
 def _number(name: str, meaning: str, default: float, low: float, high: float, step: float = 0) -> Parameter:
@@ -56,7 +56,7 @@ CATEGORIES = {
     "hall_hip_gable": Category("Hip-and-gable hall", "歇山厅", (3, 5), _HALL, double=True),
     "hall_hard_gable": Category("Hard-gable hall", "硬山厅", (5, 3), ("buji", *_HOUSE), "", "strips"),
     "hall_four_sided": Category("Four-sided hall", "四面厅", (3, 5), ("bulong", *_HALL[:2]), double=True),
-    "xuan_open": Category("Open lodge", "敞轩", (3, 1), ("round",), "shuiqiang", "swastika"),
+    "xuan_open": Category("Open lodge", "敞轩", (3, 1), ("round",), "shuiqiang", "fret"),
     "xuan_studio": Category("Studio", "书斋", (3, 2), ("round",), "", "ice"),
     "tower_multi_eave": Category("Multi-eaved tower", "重檐楼", (3, 5), ("round", *_HALL[:2])),
     "tower_hip_gable": Category(
