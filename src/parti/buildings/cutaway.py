@@ -27,7 +27,15 @@ _VEILS = {
 
 def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors | None = None) -> Image.Image:
     """The picture, from the corner that has the stairs against a far wall."""
-    floors = find_floors(volume) if floors is None else floors
+    return _picture(_terraced(volume, find_floors(volume) if floors is None else floors), volume.pitch, size)
+
+
+def cut_open(volume: Volume) -> Scene:
+    """The cutaway as a model, to be seen from the south-east."""
+    return _scene(_terraced(volume, find_floors(volume)), volume.pitch)
+
+
+def _terraced(volume: Volume, floors: Floors) -> Labels:
     plans = np.zeros((*volume.labels.shape[:2], max(1, len(floors.levels))), np.bool_)
     for storey, level in enumerate(floors.levels):
         here = np.abs(floors.z - level) * volume.pitch < 1
@@ -38,7 +46,7 @@ def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors 
     turns = _turns(volume.labels)
     cut = np.array(np.rot90(volume.labels, turns), order="C")
     _terrace(cut, np.rot90(plans, turns), cuts)
-    return _picture(cut, volume.pitch, size)
+    return cut
 
 
 def xray(volume: Volume, size: tuple[int, int] = (1200, 900)) -> Image.Image:
@@ -80,13 +88,16 @@ def bare_stairs(volume: Volume, size: tuple[int, int]) -> Image.Image:
 
 
 def _picture(labels: Labels, pitch: float, size: tuple[int, int]) -> Image.Image:
+    return render(_scene(labels, pitch), size, Camera(38.0, 38.0, perspective=False), Style(lines=True))
+
+
+def _scene(labels: Labels, pitch: float) -> Scene:
     vertices, faces, face_labels = block_surface(labels, FULL_CORE)
     # Only the top of a cut voxel is the cut; its sides are still the wall's.
     corners = vertices[faces]
     sides = (face_labels == _CUT) & (np.ptp(corners[:, :, 2], axis=1) > 0)
     face_labels[sides] = WALL
-    mesh = Mesh(vertices * pitch, faces, face_colours=_COLOURS[face_labels])
-    return render(Scene([mesh]), size, Camera(38.0, 38.0, perspective=False), Style(lines=True))
+    return Scene([Mesh(vertices * pitch, faces, face_colours=_COLOURS[face_labels])])
 
 
 def _turns(labels: Labels) -> int:

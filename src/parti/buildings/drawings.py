@@ -28,6 +28,13 @@ def plan(volume: Volume, level: int, title: str, size: Size = (1200, 900)) -> Im
     return _drawing(behind, volume.pitch, title, size)
 
 
+def plan_extent(volume: Volume, size: Size = (1200, 900)) -> tuple[float, ...]:
+    """The x0, y0, x1 and y1, in the volume's metres, that the whole picture of a plan covers."""
+    scale, (_, high), (left, top) = _placed(volume.labels.shape[0] + 2, volume.labels.shape[1] + 2, size)
+    corners = np.array([(-left, top + high - size[1]), (size[0] - left, top + high)]) / scale - 1
+    return tuple((volume.origin[:2] + volume.pitch * corners).ravel().tolist())
+
+
 def section(volume: Volume, axis: int, at: int, title: str, size: Size = (1200, 900)) -> Image.Image:
     """The section across `axis` (0 or 1) at voxel `at`, looking towards higher coordinates."""
     behind = volume.labels[:, at:].swapaxes(1, 2) if axis else np.moveaxis(volume.labels[at:, ::-1], 0, 2)
@@ -76,18 +83,23 @@ def _drawing(behind: Labels, pitch: float, title: str, size: Size) -> Image.Imag
     colours = np.where(
         is_cut[..., None], _CUT_COLOURS[label], _SEEN_COLOURS[label] * (1 - fade) + fade * PAPER
     )
-    scale = min((size[0] - 2 * _MARGIN) / label.shape[1], (size[1] - 2.5 * _MARGIN) / label.shape[0])
+    scale, shown, corner = _placed(label.shape[1], label.shape[0], size)
     zoom = max(2, math.ceil(2 * scale))
     pixels = _enlarged(colours.astype(np.uint8), zoom)
     steps = _enlarged(np.where(label > 0, depth, -1).astype(np.int32), zoom)
     edges = (steps != np.roll(steps, 2, 0)) | (steps != np.roll(steps, 2, 1))
     pixels[edges & ~_enlarged(is_cut, zoom)] = (158, 152, 146)
-    shown = max(1, round(label.shape[1] * scale)), max(1, round(label.shape[0] * scale))
     page = Image.new("RGB", size, PAPER)
-    corner = (size[0] - shown[0]) // 2, (size[1] - shown[1]) // 2 - _MARGIN // 4
     page.paste(Image.fromarray(pixels).resize(shown, Image.Resampling.BOX), corner)
     _title_block(page, title, scale / pitch)
     return page
+
+
+def _placed(across: int, up: int, size: Size) -> tuple[float, Size, Size]:
+    """For a drawing of so many voxels: pixels to a voxel, its size on the page, and its top left corner."""
+    scale = min((size[0] - 2 * _MARGIN) / across, (size[1] - 2.5 * _MARGIN) / up)
+    shown = max(1, round(across * scale)), max(1, round(up * scale))
+    return scale, shown, ((size[0] - shown[0]) // 2, (size[1] - shown[1]) // 2 - _MARGIN // 4)
 
 
 def _enlarged(image: NDArray[Any], zoom: int) -> NDArray[Any]:

@@ -116,14 +116,18 @@ def _fitted(piece: Volume) -> list[Volume]:
 
 
 def fit_to_tile(volume: Volume) -> Volume:
-    """The volume scaled to fit 64³. No thin wall or stair is lost: a voxel takes the best label within it."""
+    """The volume scaled to fit 64³."""
     volume = volume.trimmed()
-    scale = max(volume.labels.shape) / TILE
+    scaled = rescaled(volume, max(volume.labels.shape) / TILE)
+    width, depth, _ = np.minimum(scaled.labels.shape, TILE).tolist()
+    return scaled.window(((width - TILE) // 2, (depth - TILE) // 2, 0))
+
+
+def rescaled(volume: Volume, scale: float) -> Volume:
+    """With voxels `scale` times as large. No thin wall or stair is lost: a voxel takes the best label in it."""
     ranks = np.array([0, 2, 3, 4, 1], np.uint8)
     grid = ranks[volume.labels]
     for axis, side in enumerate(volume.labels.shape):
-        starts: Indices = (np.arange(min(TILE, np.ceil(side / scale))) * scale).astype(np.int64)
+        starts: Indices = (np.arange(np.ceil(side / scale - 1e-9)) * scale).astype(np.int64)
         grid = np.maximum.reduceat(grid, starts, axis=axis)
-    labels = np.argsort(ranks).astype(np.uint8)[grid]
-    scaled = replace(volume, labels=labels, pitch=volume.pitch * scale)
-    return scaled.window(((labels.shape[0] - TILE) // 2, (labels.shape[1] - TILE) // 2, 0))
+    return replace(volume, labels=np.argsort(ranks).astype(np.uint8)[grid], pitch=volume.pitch * scale)

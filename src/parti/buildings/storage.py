@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,14 @@ from parti.buildings.vox import read_vox
 from parti.compute.progress import notes
 from parti.errors import PartiError
 
+if TYPE_CHECKING:
+    from parti.buildings.massing.massing import Massing
+
 VERSION = 1
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, struct.error)
 
 
-def volume_bytes(volume: Volume) -> bytes:
+def volume_bytes(volume: Volume, massing: "Massing | None" = None) -> bytes:
     """A .npz file. The same volume always gives the same bytes, which NumPy's own writer does not promise."""
     arrays = {
         "labels": volume.labels,
@@ -30,6 +33,7 @@ def volume_bytes(volume: Volume) -> bytes:
         "origin": volume.origin,
         "conservative": np.bool_(volume.conservative),
         "version": np.int64(VERSION),
+        **(massing.to_arrays() if massing else {}),
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
@@ -52,6 +56,14 @@ def read_volume(path: Path, pitch: float | None = None, up: str | None = None) -
         raise PartiError(f"{path.name}: it cannot be opened ({error.strerror or error}).") from error
     except (*_DAMAGE, MemoryError, RecursionError) as error:
         raise PartiError(f"{path.name}: it is cut short, damaged or not a voxel array.") from error
+
+
+def read_massing(path: Path) -> "Massing | None":
+    """The massing that a generated building was saved with. Read its volume first: that checks the file."""
+    from parti.buildings.massing.massing import Massing
+
+    arrays = _read_arrays(path)
+    return Massing.from_arrays(arrays) if {"mass", "levels", "wells"} <= arrays.keys() else None
 
 
 def _read_arrays(path: Path) -> dict[str, NDArray[Any]]:

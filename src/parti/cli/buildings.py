@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from parti.cli.buildings_dcgan import dcgan
+from parti.cli.buildings_evaluate import evaluate
+from parti.cli.buildings_generate import blend, generate, regenerate, train, vary
 from parti.cli.output import PATH, fail_if_any, json_option, print_json, print_table, seed_option
 from parti.geometry.read import UNITS, UP_AXES
 
@@ -61,9 +64,9 @@ def _convert(
     fail_if_any(problems)
 
 
-@click.group()
+@click.group(commands=[generate, vary, blend, regenerate, train, evaluate, dcgan])
 def buildings() -> None:
-    """Buildings as labelled voxels. Every command takes any 3D file, voxel array or atlas."""
+    """Generate buildings, or read them as labelled voxels from any 3D file, voxel array or atlas."""
 
 
 @buildings.command()
@@ -138,7 +141,8 @@ def model(
     files: tuple[Path, ...], out: Path, smooth: bool, blend: float, seed: int, reading: "Reading"
 ) -> None:
     """Turn a volume or an atlas back into a watertight model."""
-    from parti.workflows.buildings import MODEL_SUFFIXES, load_volume, naming, save
+    from parti.buildings.files import MODEL_SUFFIXES
+    from parti.workflows.buildings import load_volume, naming, save
 
     def work(file: Path, target: Path) -> str:
         with naming(file):

@@ -8,7 +8,9 @@ from parti.errors import PartiError
 from parti.study.generator import Parameter, Parameters, Value
 
 
-def checked_values(values: Mapping[str, Value], parameters: Sequence[Parameter], generator: str) -> Parameters:
+def checked_values(
+    values: Mapping[str, Value], parameters: Sequence[Parameter], generator: str
+) -> Parameters:
     """The same values with their proper types. Numbers may be given as text."""
     by_name = {parameter.name: parameter for parameter in parameters}
     for name in values.keys() - by_name.keys():

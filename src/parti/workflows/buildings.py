@@ -15,7 +15,6 @@ from parti.study.generator import Made
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from parti.buildings.floors import Floors
     from parti.buildings.volume import Volume
     from parti.geometry.scene import Scene
 
@@ -28,14 +27,11 @@ __all__ = [
     "load_volume",
     "measure",
     "save",
-    "volume_design",
 ]
 
 VOLUME_SUFFIXES = frozenset({".npz", ".npy", ".vox"})
-MODEL_SUFFIXES = (".glb", ".obj", ".stl", ".ply", ".3dm")
 VIEWS = ("cutaway", "xray", "plans", "sections")
 _DESIGN_VOXELS = 40_000_000  # above this a design's pitch is made coarser
-_DESIGN_PLANS = 6
 _SMALLEST_BUILDING = 2.0  # metres
 
 
@@ -150,23 +146,10 @@ def _sides(scene: "Scene") -> list[float]:
 
 def save(volume: "Volume", path: Path, *, smooth: bool = False, blend: float = 0.0, seed: int = 0) -> None:
     """Write a volume (.npz, .vox), or its model (.glb, .obj, .stl, .ply, .3dm)."""
-    suffix = path.suffix.lower()
-    if suffix == ".npz":
-        from parti.buildings.storage import volume_bytes
+    from parti.buildings.files import file_bytes
 
-        data = volume_bytes(volume)
-    elif suffix == ".vox":
-        from parti.buildings.meshing import dithered
-        from parti.buildings.vox import vox_bytes
-
-        data = vox_bytes(dithered(volume, blend, seed))
-    elif suffix in MODEL_SUFFIXES:
-        from parti.buildings.meshing import to_scene
-        from parti.geometry.write import write_scene
-
-        data = write_scene(to_scene(volume, smooth=smooth, blend=blend, seed=seed), suffix)
-    else:
-        raise PartiError(f"{path.name}: use one of the endings .npz, .vox, {', '.join(MODEL_SUFFIXES)}.")
+    with naming(path):
+        data = file_bytes(volume, path.suffix.lower(), smooth=smooth, blend=blend, seed=seed)
     write_atomically(path, data)
 
 
@@ -179,48 +162,28 @@ def measure(volume: "Volume") -> dict[str, float]:
 
 def draw(volume: "Volume", views: tuple[str, ...] = VIEWS) -> dict[str, "Image"]:
     """Pictures by name: "cutaway", "xray", "plan-1" and up, "section-1" and "section-2"."""
+    from parti.buildings.designs import pictures_of
     from parti.buildings.floors import find_floors
     from parti.buildings.measures import with_structure
 
     volume = with_structure(volume.trimmed())
     if not volume.labels.any():
         raise PartiError("The volume holds no material.")
-    return _pictures(volume, find_floors(volume), views)
-
-
-def _pictures(
-    volume: "Volume", floors: "Floors", views: tuple[str, ...], most_plans: int | None = None
-) -> dict[str, "Image"]:
-    from parti.buildings import drawings
-    from parti.buildings.cutaway import cutaway, xray
-
-    pictures, levels = {}, floors.levels
-    if "cutaway" in views:
-        pictures["cutaway"] = cutaway(volume, floors=floors)
-    if "xray" in views:
-        pictures["xray"] = xray(volume)
-    if "plans" in views:
-        for number, level in enumerate(levels[:most_plans] or [0], 1):
-            height = volume.origin[2] + (level - volume.conservative / 2) * volume.pitch
-            title = f"Plan of storey {number}, at {round(height, 1) + 0.0:+.1f} m" if levels else "Plan"
-            pictures[f"plan-{number}"] = drawings.plan(volume, level, title)
-    if "sections" in views:
-        for number, (axis, at) in enumerate(drawings.telling_cuts(volume, floors), 1):
-            place = volume.origin[axis] + (at + 0.5) * volume.pitch
-            title = f"Section at {'xy'[axis]} = {place:.1f} m"
-            pictures[f"section-{number}"] = drawings.section(volume, axis, at, title)
-    return pictures
+    return pictures_of(volume, find_floors(volume), views)
 
 
 def building_design(path: Path, scene: "Scene | None") -> Made | None:
     """A design from a model that has been read, or from a voxel array. None if a model has no storey."""
     if scene is None:
+        from parti.buildings.designs import volume_design
+
         volume = load_volume(path)
         with naming(path):
             return volume_design(volume)
     if not (scene.meshes or scene.clouds) or (sides := _sides(scene))[0] < _SMALLEST_BUILDING * 0.9:
         return None
 
+    from parti.buildings.designs import pictured
     from parti.buildings.floors import find_floors
     from parti.buildings.storage import volume_bytes
     from parti.buildings.volume import DEFAULT_PITCH
@@ -235,29 +198,8 @@ def building_design(path: Path, scene: "Scene | None") -> Made | None:
         floors = find_floors(volume)
         if not floors.levels:
             return None
-        made = _made(volume, floors, {".npz": volume_bytes(volume)})
+        made = pictured(volume, floors, {".npz": volume_bytes(volume)})
     made.notes.extend(turned.notes[len(scene.notes) :])
     if pitch > DEFAULT_PITCH:
         made.notes.append(f"The model is large, so it was measured with voxels of {pitch:g} m.")
     return made
-
-
-def volume_design(volume: "Volume") -> Made:
-    """A volume's cutaway, plans and section, its ".npz" and ".glb", and its measures of space."""
-    from parti.buildings.floors import find_floors
-    from parti.buildings.measures import with_structure
-    from parti.buildings.meshing import to_scene
-    from parti.buildings.storage import volume_bytes
-    from parti.geometry.write import write_scene
-
-    shown = with_structure(volume.trimmed())
-    files = {".npz": volume_bytes(volume), ".glb": write_scene(to_scene(volume), ".glb")}
-    return _made(shown, find_floors(shown), files)
-
-
-def _made(volume: "Volume", floors: "Floors", files: dict[str, bytes]) -> Made:
-    from parti.buildings.measures import measure_space
-
-    pictures = _pictures(volume, floors, ("cutaway", "plans", "sections"), _DESIGN_PLANS)
-    del pictures["section-2"]
-    return Made(list(pictures.values()), files, measure_space(volume, floors))

@@ -50,6 +50,12 @@ def read_tiles(folder: Path) -> list[Tile]:
     return [Tile(**tile) for record in _records(folder).values() for tile in record["tiles"]]
 
 
+def training_sources(folder: Path) -> list[Path]:
+    """The whole volumes of the buildings that a data set does not hold out; none if it is no data set."""
+    paths = sorted((folder / "sources").glob("*.json")) if (folder / "dataset.json").is_file() else []
+    return [path.with_suffix(".npz") for path in paths if _read_json(path)["split"] == "train"]
+
+
 def build_dataset(
     paths: Sequence[Path], out: Path, reading: Reading, *, plain: bool = False, test_share: float = 0.2
 ) -> tuple[list[Tile], list[PartiError]]:

@@ -9,6 +9,8 @@ from parti.study.generator import Generator
 
 GENERATORS = {
     "frames": "parti.frames.generator:FrameGenerator",
+    "buildings": "parti.buildings.generator:BuildingGenerator",
+    "gardens": "parti.gardens.generator:GardenGenerator",
 }
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from parti.buildings.flow.layers import BEYOND, KNOWN, ROWS, by_patch, layers_of
-from parti.buildings.massing.massing import OUTSIDE, WELL, Massing
+from parti.buildings.massing.massing import OUTSIDE, SLAB, WELL, Massing
 from parti.buildings.volume import Floats, Indices, Labels, Mask, Volume
 
 _SHAPES = ((48, 28), (56, 20), (64, 16))  # a batch's side and layers, of about equal cost
@@ -26,6 +26,11 @@ class Example:
     def of(cls, volume: Volume, massing: Massing, *, real: bool) -> "Example":
         layers = layers_of(massing)
         return cls(layers.cut(volume.labels), layers.cut(massing.guide(), BEYOND), real)
+
+    @property
+    def floor(self) -> int:
+        """Its area, in voxels."""
+        return int(np.count_nonzero(self.guide[0] == SLAB))
 
     @cached_property
     def places(self) -> Indices:

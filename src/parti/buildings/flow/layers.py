@@ -1,12 +1,11 @@
 """Voxels as the network sees them: cut into layers that start at each floor, so that storeys look alike."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from parti.buildings.massing.massing import FOOT, Massing
+from parti.buildings.massing.massing import FOOT, Massing, tops
 from parti.buildings.volume import Labels
 
 ROWS = 20  # voxels in a layer's column
@@ -18,15 +17,9 @@ KNOWN, BEYOND = FOOT + 1, FOOT + 2  # in a guide: a voxel that must stay, and a 
 
 @dataclass(frozen=True)
 class Layers:
-    """`cuts` are the heights at which one layer ends and the next starts, from 0 to the top."""
+    """`cuts` are the heights at which one layer ends and the next starts, from the lowest slab up."""
 
     cuts: tuple[int, ...]
-
-    @classmethod
-    def at(cls, levels: Sequence[int], height: int) -> "Layers":
-        """One layer from each storey's slab up, and more where a storey or its roof is tall."""
-        floors = sorted({0, height, *(level - 1 for level in levels if 0 < level <= height)})
-        return cls((*(z for low, high in pairwise(floors) for z in range(low, high, ROWS)), height))
 
     def __len__(self) -> int:
         return len(self.cuts) - 1
@@ -38,16 +31,18 @@ class Layers:
             stack[: high - low, layer] = voxels[:, :, low:high].transpose(2, 0, 1)
         return stack
 
-    def joined(self, stack: Labels) -> Labels:
-        """The reverse of `cut`."""
+    def joined(self, stack: Labels, height: int) -> Labels:
+        """The reverse of `cut`. What no layer reaches is empty."""
         rows = [stack[: high - low, layer] for layer, (low, high) in enumerate(pairwise(self.cuts))]
-        return np.ascontiguousarray(np.concatenate(rows).transpose(1, 2, 0))
+        padding = (0, 0), (0, 0), (self.cuts[0], height - self.cuts[-1])
+        return np.ascontiguousarray(np.pad(np.concatenate(rows).transpose(1, 2, 0), padding))
 
 
 def layers_of(massing: Massing) -> Layers:
-    """The layers that a building in this massing can reach."""
-    top = np.flatnonzero(massing.mass.any(axis=(0, 1)))[-1] + _PARAPET
-    return Layers.at(massing.levels, min(int(top), massing.mass.shape[2]))
+    """One layer from each storey's slab up, and more where a storey or its roof is tall."""
+    top = min(int(tops(massing.mass).max()) + _PARAPET, massing.mass.shape[2])
+    slabs = [*(level - 1 for level in massing.levels if level <= top), top]
+    return Layers((*(z for low, high in pairwise(slabs) for z in range(low, high, ROWS)), top))
 
 
 def by_patch(stack: Labels) -> Labels:

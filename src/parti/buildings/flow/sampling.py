@@ -14,7 +14,10 @@ from parti.buildings.volume import TILE, Labels, Mask
 from parti.compute.progress import track
 
 STEPS = 40
-_BEHIND, _AHEAD = 16, 8  # a tile sees this much of what stands, and this much of its far side is left to the next
+_BEHIND, _AHEAD = (
+    16,
+    8,
+)  # a tile sees this much of what stands, and this much of its far side is left to the next
 STRIDE = TILE - _BEHIND - _AHEAD
 _SHIFTS = 1 << 16
 
@@ -60,7 +63,7 @@ class Sampler:
                 made = self._tile(guide[tile], labels[tile], begun, start.likeness, rng)
                 np.copyto(labels[done], made[:, :, : x_end - x, : y_end - y], where=guide[done] < KNOWN)
                 np.maximum(guide[done], KNOWN, out=guide[done])
-        whole = np.pad(layers.joined(labels)[:width, :depth], ((0, 0), (0, 0), (0, height - layers.cuts[-1])))
+        whole = layers.joined(labels[:, :, :width, :depth], height)
         return whole if start.kept is None else np.where(start.kept, start.buildings[0][0], whole)
 
     @torch.inference_mode()
@@ -83,7 +86,9 @@ class Sampler:
             evidence.add_(one_hot(by_patch(source), evidence), alpha=share * clarities[0] * (likeness > 0))
 
         def odds_at(clarity: float) -> Tensor:
-            return self.network.forward(evidence.to(like.dtype), torch.full((count,), clarity).to(like.device), setting)
+            return self.network.forward(
+                evidence.to(like.dtype), torch.full((count,), clarity).to(like.device), setting
+            )
 
         # Stochastic localisation: what the network expects is observed once more, through fresh noise.
         for now, then in pairwise(clarities):
@@ -112,4 +117,6 @@ class _Noise:
 
 def _spans(length: int) -> list[tuple[int, int]]:
     """Along one axis: where each tile starts, and where the part that is taken from it ends."""
-    return [(start, start + TILE - _AHEAD) for start in range(0, length - TILE, STRIDE)] + [(length - TILE, length)]
+    return [(start, start + TILE - _AHEAD) for start in range(0, length - TILE, STRIDE)] + [
+        (length - TILE, length)
+    ]

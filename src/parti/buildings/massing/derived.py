@@ -1,6 +1,5 @@
 """The massing of a building that came without one, so that it can be learned from or changed."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,25 +8,28 @@ from scipy import ndimage
 from parti.buildings.floors import Floors, find_floors
 from parti.buildings.massing.massing import MARGIN, SKIN, Box, Massing, Well
 from parti.buildings.measures import with_structure
-from parti.buildings.volume import CIRCULATION, Labels, Mask, Volume
+from parti.buildings.volume import CIRCULATION, Indices, Labels, Mask, Volume
 from parti.errors import PartiError
 
-_TALLEST_ROOM = 60
+_TALLEST_ROOM, _LOWEST_STOREY = 60, 10
 
 
 def with_massing(volume: Volume) -> tuple[Volume, Massing]:
-    """The building from its lowest floor up, with a margin around it, and its massing."""
+    """The building with a margin around it, and its massing.
+
+    A coarse volume is taken voxel for voxel, so several of its floors can share one of the massing's storeys.
+    """
     volume = with_structure(volume.trimmed())
+    volume = volume.window((-MARGIN, -MARGIN, -1), tuple(side + 2 * MARGIN for side in volume.labels.shape))
     floors = find_floors(volume)
     if not floors.levels:
         raise PartiError("It has no storey: no floor was found under a roof.")
-    mass, (width, depth, height) = _mass(volume.labels, floors), volume.labels.shape
-    corner = -MARGIN, -MARGIN, floors.levels[0] - 1
-    shape = width + 2 * MARGIN, depth + 2 * MARGIN, height + MARGIN - corner[2]
-    mass = replace(volume, labels=mass.view(np.uint8)).window(corner, shape).labels.view(np.bool_)
-    volume = volume.window(corner, shape)
-    levels = tuple(level - corner[2] for level in floors.levels)
-    return volume, Massing(mass, levels, _wells(volume.labels, mass, levels))
+    mass, levels = _mass(volume.labels, floors), floors.levels[:1]
+    for level in floors.levels:
+        levels += [level] * (level - levels[-1] >= _LOWEST_STOREY)
+    if not mass.any():
+        raise PartiError("It has no room that is a metre wide.")
+    return volume, Massing(mass, tuple(levels), _wells(volume.labels, mass, tuple(levels)))
 
 
 def _mass(labels: Labels, floors: Floors) -> Mask:
@@ -44,7 +46,7 @@ def _mass(labels: Labels, floors: Floors) -> Mask:
     holes, count = ndimage.label(~air, flat)
     air |= (np.bincount(holes.ravel(), minlength=count + 1) < 600)[holes]  # shafts, but not courts
     air = ndimage.grey_opening(air, (5, 5, 1))
-    mass = ndimage.maximum_filter(air, (2 * SKIN + 1, 2 * SKIN + 1, SKIN + 2), origin=(0, 0, 0))
+    mass = ndimage.maximum_filter(air, (2 * SKIN + 1, 2 * SKIN + 1, SKIN + 2))
     return np.ascontiguousarray(mass[12:-12, 12:-12, 12:-12])
 
 
@@ -61,5 +63,5 @@ def _wells(labels: Labels, mass: Mask, levels: tuple[int, ...]) -> tuple[Well, .
     return tuple(wells)
 
 
-def _around(x: np.ndarray, y: np.ndarray) -> Box:
+def _around(x: Indices, y: Indices) -> Box:
     return Box(int(x.min()), int(x.max()) + 1, int(y.min()), int(y.max()) + 1)

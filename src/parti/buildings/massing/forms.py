@@ -10,10 +10,9 @@ from parti.buildings.massing.massing import HEADROOM, MARGIN, Box, Massing, inne
 from parti.buildings.massing.stairs import least_under
 from parti.buildings.volume import TILE, Floats, Mask
 
-PLANS = ("block", "ell", "tee", "you", "court", "cross")
-ROOFS = ("flat", "gable", "hip", "shed", "vault", "vaults", "sawtooth", "dome")
 _WING = 17  # the narrowest part that holds a room, or a stair
 _WIDEST_SPAN = 60
+_DEEPEST = 66  # no room is farther than this from an outer wall
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,12 @@ def random_massing(form: Form, rng: np.random.Generator) -> Massing:
     """A massing whose storeys are each in one piece, and have room for a stair if the plan has."""
     heights = _storey_heights(form, rng)
     levels = tuple((1 + np.cumsum([0, *heights])).tolist())
-    lines = [_lines(side, 3 if form.plan not in ("block", "ell") else 2, rng) for side in (form.width, form.depth)]
+    lines = [
+        _lines(side, 3 if form.plan not in ("block", "ell") else 2, rng) for side in (form.width, form.depth)
+    ]
     base = np.pad(_plan(form, lines, rng) if form.footprint is None else form.footprint, MARGIN)
     plans = np.repeat(base[None], form.storeys, axis=0)
-    size = max(1.0, np.sqrt(form.width * form.depth) / 55)
+    size = np.clip(np.sqrt(form.width * form.depth) / 55, 1, 5)
     for _ in range(int(size * (0.6 + 3.5 * form.strangeness + rng.random()))):
         if _is_sound(changed := _changed(plans, lines, form.strangeness, rng)):
             plans = changed
@@ -81,7 +82,17 @@ def _plan(form: Form, lines: list[list[int]], rng: np.random.Generator) -> Mask:
         elif form.plan == "cross":
             for x, y in product((np.s_[:end], np.s_[-end:]), (np.s_[: deep // 3], np.s_[-(deep // 3) :])):
                 turned[x, y] = False
-    return np.repeat(np.repeat(cells, np.diff(lines[0]), 0), np.diff(lines[1]), 1)
+    plan = np.repeat(np.repeat(cells, np.diff(lines[0]), 0), np.diff(lines[1]), 1)
+    return plan & ~_light_courts(plan) if min(plan.shape) > 2 * _DEEPEST else plan
+
+
+def _light_courts(plan: Mask) -> Mask:
+    """Courts wherever a plan is too deep for daylight, with wings between them."""
+    courts = ndimage.minimum_filter(plan, 2 * _DEEPEST - 2 * _WING + 1, mode="constant")
+    for axis, side in enumerate(plan.shape):
+        for middle in np.linspace(0, side, round(side / (2.4 * _DEEPEST)) + 1)[1:-1].astype(int):
+            courts.swapaxes(0, axis)[middle - _DEEPEST // 2 : middle + _DEEPEST // 2] = False
+    return np.asarray(ndimage.grey_opening(courts, 2 * _WING - 1))
 
 
 def _changed(plans: Mask, lines: list[list[int]], strangeness: float, rng: np.random.Generator) -> Mask:
@@ -137,7 +148,9 @@ def _largest_boxes(plan: Mask) -> list[Box]:
     if len(xs) * len(ys) > 150:
         return []
     cells, boxes = np.pad(plan[np.ix_(xs, ys)], ((1, 0), (1, 0))), []
-    for (a, b), (c, d) in product(combinations(range(1, len(xs) + 1), 2), combinations(range(1, len(ys) + 1), 2)):
+    for (a, b), (c, d) in product(
+        combinations(range(1, len(xs) + 1), 2), combinations(range(1, len(ys) + 1), 2)
+    ):
         sides = cells[a - 1, c:d], cells[b, c:d], cells[a:b, c - 1], cells[a:b, d]
         if cells[a:b, c:d].all() and not any(side.all() for side in sides):
             boxes.append(Box(int(xs[a - 1]), int(xs[b - 1]), int(ys[c - 1]), int(ys[d - 1])))
@@ -148,7 +161,11 @@ def _rise(box: Box, roof: str, slope: float, room: int) -> Floats:
     """A roof's height over its eaves."""
     sides = box.x1 - box.x0, box.y1 - box.y0
     width, length = sorted(sides)
-    bays = max(2, round(width / 20)) if roof in ("vaults", "sawtooth") and width > 30 else -(-width // _WIDEST_SPAN)
+    bays = (
+        max(2, round(width / 20))
+        if roof in ("vaults", "sawtooth") and width > 30
+        else -(-width // _WIDEST_SPAN)
+    )
     span = width / bays
     across, along = (np.arange(width)[:, None] + 0.5) % span, np.arange(length) + 0.5
     from_eaves, from_end = np.minimum(across, span - across), np.minimum(along, length - along)

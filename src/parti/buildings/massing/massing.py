@@ -1,12 +1,14 @@
 """A massing, and the guide that tells the generative model what each voxel of it is near."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
-from parti.buildings.volume import Labels, Mask
+from parti.buildings.volume import Indices, Labels, Mask
 
 PITCH = 0.2  # metres; the lengths of this package, `synthetic` and `flow` are in such voxels
 SKIN = 2  # the thickness of outer walls and roofs
@@ -51,11 +53,21 @@ class Massing:
     wells: tuple[Well, ...] = ()
     raised: Box | None = None  # where the floors are split
 
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """As it is kept beside the labels in a generated building's .npz."""
+        wells = [(*well.box, *well.foot, well.bottom, well.top) for well in self.wells]
+        return {"mass": self.mass, "levels": np.array(self.levels), "wells": np.array(wells, np.int64)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Massing":
+        wells = (Well(Box(*row[:4]), Box(*row[4:8]), *row[8:]) for row in arrays["wells"].tolist())
+        return cls(arrays["mass"], tuple(arrays["levels"].tolist()), tuple(wells))
+
     def plan(self, level: int) -> Mask:
         """Where the storey at `level` has headroom."""
         return np.asarray(self.mass[:, :, level : level + HEADROOM].all(axis=2))
 
-    def floor_heights(self, level: int) -> Labels:
+    def floor_heights(self, level: int) -> Indices:
         """The storey's level in each column."""
         heights = np.full(self.mass.shape[:2], level)
         if self.raised:
@@ -77,6 +89,11 @@ class Massing:
             guide[*well.box.cells, well.bottom : well.top] = WELL
             guide[*well.foot.cells, well.bottom : well.bottom + 3] = FOOT
         return guide
+
+
+def tops(mass: Mask) -> Indices:
+    """The height over each place of the highest mass."""
+    return np.where(mass.any(axis=2), mass.shape[2] - mass[:, :, ::-1].argmax(axis=2), 0)
 
 
 def inner(plan: Mask) -> Mask:

@@ -6,8 +6,19 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.forms import PLANS, ROOFS, Form, random_massing
-from parti.buildings.massing.massing import FACADE, INSIDE, MARGIN, PITCH, ROOF, SLAB, SPLIT, Box, Massing, inner
+from parti.buildings.massing.forms import Form, random_massing
+from parti.buildings.massing.massing import (
+    FACADE,
+    INSIDE,
+    MARGIN,
+    PITCH,
+    ROOF,
+    SLAB,
+    SPLIT,
+    Box,
+    Massing,
+    inner,
+)
 from parti.buildings.massing.stairs import (
     GOING,
     LANDING,
@@ -18,23 +29,22 @@ from parti.buildings.massing.stairs import (
     storeys_over,
     with_stairs,
 )
+from parti.buildings.parameters import PLANS, ROOFS, any_of
 from parti.buildings.synthetic import facades
 from parti.buildings.synthetic.facades import DOOR_HEIGHT, RAIL
 from parti.buildings.synthetic.layout import divide, doorways, partitions, tidy
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, TILE, WALL, Indices, Labels, Mask, Volume
 
 _GALLERY = 6
-_ROOF_ODDS = np.array([7, 4, 2, 1.5, 1.2, 1, 1, 0.6])
-_PLAN_ODDS = np.array([5, 3, 1, 1.2, 1.2, 0.5])
 
 
 def random_form(rng: np.random.Generator, large: bool = False) -> Form:
     """Of a building that fits one tile, or of a `large` one."""
-    plan = str(rng.choice(PLANS, p=_PLAN_ODDS / _PLAN_ODDS.sum()))
+    plan = any_of(PLANS, rng)
     least = 38 if plan == "block" else 44 if plan == "ell" else 52
     sides = rng.integers(*((70, 130) if large else (least, TILE - 2 * MARGIN + 1)), size=2).tolist()
     storeys = int(rng.choice([1, 2, 3, 4], p=[0.06, 0.46, 0.38, 0.1]))
-    roof = "flat" if storeys == 4 else str(rng.choice(ROOFS, p=_ROOF_ODDS / _ROOF_ODDS.sum()))
+    roof = "flat" if storeys == 4 else any_of(ROOFS, rng)
     return Form(sides[0], sides[1], storeys, plan, roof, rng.random())
 
 
@@ -53,7 +63,10 @@ def synthetic_building(number: int) -> tuple[Volume, Massing]:
     guide = massing.guide()
     labels = materials[guide]
     void = _void(atrium, rng) if atrium else None
-    styles, largest = rng.choice(list(facades.WINDOWS), 2, p=[0.32, 0.2, 0.13, 0.17, 0.18]), rng.integers(22, 33)
+    styles, largest = (
+        rng.choice(list(facades.WINDOWS), 2, p=[0.32, 0.2, 0.13, 0.17, 0.18]),
+        rng.integers(22, 33),
+    )
     lines = [set[int](), set[int]()]
     for storey, (level, top) in enumerate(pairwise([*massing.levels, labels.shape[2] + 1])):
         plan = massing.plan(level)

@@ -28,7 +28,9 @@ def open_facades(
     plan, heights = massing.plan(level), massing.floor_heights(level)
     inside, air = inner(plan), ~massing.mass[:, :, level + 2]
     ground = level == massing.levels[0]
-    terrace = (heights == level) & (air if ground else massing.mass[:, :, level - 1] & ~massing.mass[:, :, level])
+    terrace = (heights == level) & (
+        air if ground else massing.mass[:, :, level - 1] & ~massing.mass[:, :, level]
+    )
     doors: list[tuple[float, Labels, Run]] = []
     for turns in range(4):
         side, rooms, walled, free, levels, decks = (
@@ -42,7 +44,13 @@ def open_facades(
             if rng.random() < 0.88:
                 _windows(side[run.x + 1 : outside, run.start : run.stop, base:], style)
             clear = free[outside : outside + _BALCONY + 8, run.start : run.stop].all()
-            if run.value > 0 and not ground and clear and not decks[outside, run.start] and rng.random() < 0.07:
+            if (
+                run.value > 0
+                and not ground
+                and clear
+                and not decks[outside, run.start]
+                and rng.random() < 0.07
+            ):
                 _balcony(side[run.x + 1 :, run.start : run.stop, base - 1 :])
     for _, side, run in sorted(doors, key=lambda door: door[0])[: 2 + plan.sum() // 4000]:
         _door(side[run.x + 1 : run.x + 1 + SKIN, run.start : run.stop, level:])

@@ -59,7 +59,12 @@ def divide(
 
 
 def _cut(
-    box: Box, whole: list[Box], edges: list[set[int]], lines: list[set[int]], largest: int, rng: np.random.Generator
+    box: Box,
+    whole: list[Box],
+    edges: list[set[int]],
+    lines: list[set[int]],
+    largest: int,
+    rng: np.random.Generator,
 ) -> tuple[int, int] | None:
     held = [b for b in whole if b.x0 < box.x1 and box.x0 < b.x1 and b.y0 < box.y1 and box.y0 < b.y1]
     choices = []
@@ -118,5 +123,7 @@ def doorways(floor: Indices, walls: Mask, halls: set[int], rng: np.random.Genera
             else:
                 start = run.start + int(rng.choice([min(1, spare), spare // 2, max(spare - 1, 0)]))
                 stop = start + DOOR_WIDTH
-            boxes.append(Box(start, stop, run.x + 1, run.x + 2) if axis else Box(run.x + 1, run.x + 2, start, stop))
+            boxes.append(
+                Box(start, stop, run.x + 1, run.x + 2) if axis else Box(run.x + 1, run.x + 2, start, stop)
+            )
     return boxes
