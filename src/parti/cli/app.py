@@ -29,6 +29,7 @@ _COMMANDS = {  # in the order of the job
     "paper": "paper:paper",
     "images": "images:images",
     "buildings": "buildings:buildings",
+    "gardens": "gardens:gardens",
 }
 
 

@@ -1,8 +1,98 @@
 """`parti gardens`: Jiangnan garden scenes."""
 
+from pathlib import Path
+
 import click
+
+from parti.cli import gardens_brief
+from parti.cli.gardens_brief import reader_option, vocabulary_option
+from parti.cli.output import json_option, output_option, report_added, save, seed_option, study_argument
+from parti.cli.parameters import print_parameters, set_option
+
+_FILES = {
+    "picture": ".png",
+    "preview": ".preview.png",
+    "ink": ".ink.png",
+    "depth": ".depth.png",
+    "lines": ".lines.png",
+    "labels": ".labels.png",
+    "drawing": ".svg",
+    "model": ".glb",
+}
 
 
 @click.group()
 def gardens() -> None:
     """Turn a sentence into a Jiangnan garden: a prompt, a 3D model and pictures."""
+
+
+@gardens.command()
+@study_argument
+@click.argument("text")
+@click.option("-n", "count", type=int, default=6, show_default=True, help="How many gardens.")
+@seed_option
+@set_option
+@reader_option
+@vocabulary_option
+def generate(
+    study: Path, text: str, count: int, seed: int, fixed: dict[str, str], reader: str, vocabulary: Path | None
+) -> None:
+    """Add gardens that meet the brief TEXT to STUDY, each with a picture and a 3D model."""
+    from parti.study.store import Study
+    from parti.workflows.gardens import check_brief, generate_gardens
+    from parti.workflows.gardens_brief import read
+
+    brief = read(text, reader, vocabulary)
+    check_brief(brief, fixed)
+    with Study(study, create=True) as opened:
+        report_added(generate_gardens(opened, brief, count, seed, fixed))
+
+
+@gardens.command()
+@click.argument("text")
+@output_option("FOLDER")
+@seed_option
+@set_option
+@click.option(
+    "--only", multiple=True, type=click.Choice(list(_FILES)), help="Write just this. Repeat it for more."
+)
+@click.option(
+    "--width",
+    type=click.IntRange(64, 4096),
+    default=1024,
+    show_default=True,
+    help="Of pictures and maps, in pixels.",
+)
+@reader_option
+@vocabulary_option
+def draw(
+    text: str,
+    output: Path,
+    seed: int,
+    fixed: dict[str, str],
+    only: tuple[str, ...],
+    width: int,
+    reader: str,
+    vocabulary: Path | None,
+) -> None:
+    """Write one garden as a picture, a preview, an ink drawing, maps, a plan and elevation, and a model."""
+    from parti.workflows.gardens import check_brief, garden_files
+    from parti.workflows.gardens_brief import read
+
+    brief = read(text, reader, vocabulary)
+    check_brief(brief, fixed)
+    for suffix, data in garden_files(brief, seed, fixed, [_FILES[name] for name in only], width):
+        save(output / f"garden-{seed}{suffix}", data)
+
+
+@gardens.command()
+@json_option
+def parameters(as_json: bool) -> None:
+    """List what `--set` can hold."""
+    from parti.gardens.scenery.parameters import PARAMETERS
+
+    print_parameters(PARAMETERS, as_json)
+
+
+for command in (gardens_brief.brief, gardens_brief.vocabulary):
+    gardens.add_command(command)

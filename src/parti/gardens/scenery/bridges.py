@@ -1,0 +1,104 @@
+"""Zigzag, arched and covered bridges."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from parti.gardens import twins
+from parti.gardens.scenery.plan import Floats
+from parti.gardens.scenery.site import Site
+from parti.gardens.scenery.solids import mesh, post, prism, stations, upright
+
+_DECK = 0.06
+
+
+def cross_water(site: Site) -> None:
+    """High bridges close the inlet, one behind another. A zigzag bridge skims the water in front of them."""
+    plan, programme, y = site.plan, site.programme, 0.5
+    if programme.has("arch_bridge"):
+        _arch(site, *_span(site, np.array([plan.slots["inlet"], y]), 10 * plan.side))
+        y += 4.5
+    if programme.has("covered_bridge"):
+        _covered(site, *_span(site, np.array([plan.slots["inlet"] + 0.2 * y * plan.side, y]), -6 * plan.side))
+        y += 4.5
+    if programme.has("zigzag_bridge"):
+        ahead = 2.5 if y < 1 or not programme.has("pond") else 5.0
+        _zigzag(
+            site, *_span(site, np.array([plan.slots["inlet"] - 0.5 * plan.side, -ahead]), -22 * plan.side)
+        )
+
+
+def balustrade(line: Floats, floor: float, height: float = 0.42) -> list[Floats]:
+    """A low stone rail, such as one sits on: a beam on short posts."""
+    pieces = []
+    for start, end in pairwise(line):
+        length = float(np.linalg.norm(end - start))
+        pieces.append(
+            upright(shapely.box(0, floor + height - 0.13, length, floor + height), start, end, 0.15)
+        )
+        for share in np.linspace(0, 1, max(round(length / 1.5), 1) + 1):
+            pieces.append(post(start + share * (end - start), 0.19, floor, floor + height + 0.07))
+    return pieces
+
+
+def _span(site: Site, through: Floats, angle: float) -> tuple[Floats, Floats]:
+    """From bank to bank, on a line through the water nearest to a point."""
+    pond, way = site.ground.pond, np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+    middle = shapely.get_coordinates(shapely.shortest_line(pond.buffer(-0.9), shapely.points(through)))[0]
+    reaches = shapely.get_parts(shapely.linestrings([middle - 90 * way, middle + 90 * way]) & pond)
+    ends = shapely.get_coordinates(reaches[shapely.distance(reaches, shapely.points(middle)).argmin()])
+    return ends[0] - 0.7 * way, ends[-1] + 0.7 * way
+
+
+def _zigzag(site: Site, start: Floats, end: Floats) -> None:
+    length = float(np.linalg.norm(end - start))
+    legs = 2 * max(round(length / 6), 1) + 1
+    across = (end - start)[::-1] * (1, -1) / length
+    sway = np.r_[0, 0.085 * min(length, 10) * (-1.0) ** np.arange(legs - 1), 0]
+    line = shapely.linestrings(np.linspace(start, end, legs + 1) + np.outer(sway, across))
+    deck = line.buffer(0.72, cap_style="flat", join_style="mitre")
+    pieces = [prism(deck, _DECK - 0.2, _DECK)]
+    for offset in (-0.62, 0.62):
+        rail = line.offset_curve(offset, join_style="mitre")
+        pieces += balustrade(shapely.get_coordinates(rail), _DECK)
+        pieces += [post(at, 0.26, -1.2, _DECK - 0.2) for at in shapely.get_coordinates(rail)]
+    site.add(mesh(pieces, "granite", "zigzag_bridge"))
+    site.build_on(deck.buffer(0.15, quad_segs=1))
+    site.sight.keep_points(stations(line, length / 4)[0], -0.3, 0.55)
+
+
+def _arch(site: Site, start: Floats, end: Floats) -> None:
+    """One ring of voussoirs which, with its reflection, nearly closes a circle."""
+    way = (end - start) / np.linalg.norm(end - start)
+    start, end = start - 0.7 * way, end + 0.7 * way
+    length, across = float(np.linalg.norm(end - start)), way[::-1] * (1, -1)
+    radius = min(0.24 * length, 1.75)
+    crown = twins.WATER_LEVEL + radius + 0.3
+
+    def deck(x: Floats) -> Floats:
+        return crown * np.clip(1.18 * np.sin(np.pi * x / length), 0, 1) ** 1.2
+
+    edges = np.linspace(0, length, round(length / 0.34) + 1)
+    treads = np.c_[np.repeat(edges, 2)[1:-1], np.repeat(deck((edges[1:] + edges[:-1]) / 2), 2)]
+    opening = shapely.Point(length / 2, twins.WATER_LEVEL - 0.08).buffer(radius, quad_segs=10)
+    pieces = [
+        upright(shapely.Polygon([(0, -1.2), *treads, (length, -1.2)]).buffer(0) - opening, start, end, 1.9)
+    ]
+    pieces.append(upright(opening.buffer(0.24) - opening.buffer(-0.02), start, end, 2.0))
+    posts = np.linspace(0.35, length - 0.35, 2 * round(length / 2.6))
+    slope = np.c_[posts, deck(posts)]
+    for offset in (-0.92 * across, 0.92 * across):
+        for low, high in ((-0.14, 0.14), (0.4, 0.54)):
+            band = shapely.Polygon(np.r_[slope + (0, low), slope[::-1] + (0, high)])
+            pieces.append(upright(band, start + offset, end + offset, 0.24 if low < 0 else 0.13))
+        pieces += [post(start + offset + x * way, 0.18, z, z + 0.72) for x, z in slope]
+    site.add(mesh(pieces, "granite", "arch_bridge"))
+    site.build_on(shapely.linestrings([start, end]).buffer(1.1, cap_style="flat"))
+    site.sight.keep_points([start + 0.2 * (end - start), start + 0.8 * (end - start)], -0.2, crown + 0.5)
+
+
+def _covered(site: Site, start: Floats, end: Floats) -> None:
+    site.insert(twins.corridor([tuple(start), tuple(end)], bridge=True), "covered_bridge")
+    site.build_on(shapely.linestrings([start, end]).buffer(1.2, cap_style="square"))
+    site.sight.keep_points([start, end], 0.3, 3.6)

@@ -1,0 +1,255 @@
+"""Planting in layers: specimens that must be seen, then canopy, understorey, shrubs and ground cover."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
+
+from parti.gardens.plants import SPECIES, plant
+from parti.gardens.scenery.plan import OPENING_DISTANCE, Floats
+from parti.gardens.scenery.programme import FROM_ABOVE
+from parti.gardens.scenery.site import Site
+
+Mix = dict[str, float]
+
+SPECIMENS = (
+    "wisteria",
+    "peony",
+    "banana",
+    "plum",
+    "maple",
+    "crabapple",
+    "magnolia",
+    "osmanthus",
+    "bamboo",
+    "pine",
+    "willow",
+)
+_LEANING = ("willow", "pine", "plum")
+_GROUPS = {"bamboo": 5, "banana": 3, "peony": 9, "plum": 2, "crabapple": 2}
+_CANOPY: dict[str, Mix] = {
+    "spring": {"camphor": 3, "elm": 5, "ginkgo": 1},
+    "summer": {"camphor": 4, "elm": 4, "ginkgo": 1},
+    "autumn": {"camphor": 3, "elm": 3, "ginkgo": 2.5},
+    "winter": {"camphor": 2.5, "elm": 5, "ginkgo": 1},
+}
+
+
+def plant_specimens(site: Site) -> None:
+    """Each plant that the brief names, where it can be seen."""
+    station, side = site.plan.station, site.plan.side
+    usual = [(-0.75, 0.9), (0.7, 0.85), (-0.6, 1.1), (0.5, 1.15), (0.9, 0.6), (-0.9, 0.6)]
+    for number, species in enumerate(filter(site.programme.wishes.asks, SPECIMENS)):
+        kind, (across, along) = SPECIES[species], usual[number % len(usual)]
+        near = station.spot(across * side, 0.5 if species == "peony" else along)
+        radius = max(kind.radius, 1.2)
+        foot = site.show(site.wished_place(species, near, radius), 0.8 * radius, kind.height)
+        _set(site, species, foot[None], kind.height)
+        many = site.programme.relation_to_building(species) == "among"
+        count = (_GROUPS.get(species, 1) - 1) * (1 + many) + 6 * many
+        free = (
+            site.points[site.plantable(site.points, 0.4)]
+            if many
+            else foot[:2] + site.rng.normal(0, radius, (60, 2))
+        )
+        free = _spaced(
+            free[np.argsort(np.linalg.norm(free - (0 if many else foot[:2]), axis=1))][:400], kind.radius
+        )
+        _scatter(site, {species: 1}, free[site.plantable(free)], limit=count)
+    if site.programme.wishes.asks("lotus"):
+        afloat = site.points[(site.ground.water(site.points) < -1.3) & (site.unbuilt(site.points) > 1.3)]
+        _set(site, "lotus", site.show(station.spot(-0.55 * side, 0.55), 1.5, 0.9, afloat)[None])
+
+
+def frame_picture(site: Site) -> None:
+    """A tree leans in from the foreground, and the accent stands by the building."""
+    plan, programme, accent = site.plan, site.programme, site.programme["accent"]
+    if not programme.wishes.allows(accent):
+        accent = "elm"
+    kind, outwards = SPECIES[accent], float(np.sign(plan.spit[0] - plan.station.x))
+    both = (
+        programme.composes("flanked_view")
+        or programme.composes("added_view")
+        or (programme.composes("framed_view") and not programme.opening)
+    )
+    land = site.points[site.plantable(site.points, 0.4)]
+    for way in (outwards, -outwards) if both else (outwards,):
+        _nearest(site, accent, land, plan.station.spot(1.05 * way, 0.5), min(1.15 * kind.height, 8.5))
+    _nearest(site, accent, land, plan.station.spot(-0.8 * outwards, 1.05), 1.1 * kind.height)
+    if programme.opening:
+        x, y = plan.view.eye[0], plan.view.eye[1] + OPENING_DISTANCE - 0.6
+        tall = next(filter(programme.wishes.allows, ("bamboo", "banana", "shrub")))
+        _set(site, tall, np.array([[x - 2.6 * plan.side, y, 0]]), 3.0 if tall != "shrub" else 1.2)
+        _set(
+            site,
+            "grass",
+            np.array([[x + way * (1.3 + 0.25 * n), y + 0.25, 0] for way in (-1, 1) for n in range(6)]),
+        )
+
+
+def fill_in(site: Site) -> None:
+    """Everything else, from the tallest down."""
+    density = site.programme.number("planting")
+    _canopy(site, density)
+    _understorey(site, density)
+    _shrubs(site, density)
+    if site.programme.has("pond"):
+        _aquatics(site)
+
+
+def _canopy(site: Site, density: float) -> None:
+    """Tall trees hide the horizon. Their skyline dips behind the roof, so that its outline shows."""
+    plan, ground, rng = site.plan, site.ground, site.rng
+    above = site.programme["viewpoint"] in FROM_ABOVE
+    beyond = 2.6 * plan.station.reach if above else 24
+    points = rng.uniform(
+        plan.boundary.min(axis=0) - (beyond, 0), plan.boundary.max(axis=0) + beyond, (5000, 2)
+    )
+    seen = site.sight.places(ground.on(points))
+    near = (abs(seen[:, 0] - 0.5) < 0.68) & (seen[:, 1] > -0.1) & (points[:, 1] > (-99 if above else 2))
+    rim = (
+        (ground.outside(points) > -7)
+        & (ground.outside(points) < 6)
+        & (points[:, 1] > -0.45 * plan.station.reach)
+    )
+    kept = (near | rim) & site.plantable(points, 0.6) & (site.room(points) > 2.2)
+    points = _spaced(points[kept], (6.5 if above else 5.2) / density**0.5)
+    feet, heights = ground.on(points), rng.uniform(9.5, 16, len(points))
+    if above:
+        heights *= 0.72
+    else:
+        seen, top = site.sight.places(feet), site.sight.places(feet + (0, 0, 1))
+        roof = site.sight.places([(0, 0, plan.focus.at[2] + plan.focus.size.height)])[0]
+        dip = np.exp(-(((seen[:, 0] - roof[0] - 0.06 * plan.side) / 0.27) ** 2))
+        low = roof[1] + (0.2 if site.programme.composes("borrowed_view") else 0.12)
+        skyline = (
+            low
+            - (1 - dip) * (0.2 if site.programme.composes("borrowed_view") else 0.32)
+            + rng.normal(0.02, 0.05, len(feet))
+        )
+        allowed = (seen[:, 1] - skyline) / (seen[:, 1] - top[:, 1]).clip(1e-4)
+        heights = np.where(abs(seen[:, 0] - 0.5) < 0.7, np.minimum(heights, allowed.clip(5.5)), heights)
+    _scatter(site, _CANOPY[site.programme["season"]] | {"pine": 0.6}, points, heights)
+
+
+def _understorey(site: Site, density: float) -> None:
+    """Small trees and bamboo before the wall, and evergreens to close the gaps between trunks."""
+    ground, accent, reach = site.ground, site.programme["accent"], site.plan.station.reach
+    points = site.points[site.plantable(site.points, 0.7) & (site.room(site.points) > 1.2)]
+    points = _spaced(points[points[:, 1] > -0.62 * reach], 4.6 / density**0.5)
+    walled = site.programme.has("white_wall")
+    seasonal = {"spring": "crabapple", "autumn": "maple", "winter": "plum"}.get(
+        site.programme["season"], "banana"
+    )
+    mix = {"osmanthus": 2.0, "bamboo": 1.5, "maple": 1.0, seasonal: 1.5} | (
+        {accent: 1.5} if accent != "willow" else {}
+    )
+    _scatter(site, mix, points[site.rng.random(len(points)) < (0.7 if walled else 1)])
+    low, high = site.plan.boundary.min(axis=0), site.plan.boundary.max(axis=0)
+    points = site.rng.uniform((low[0] - 20, -0.3 * reach), high + 20, (2500, 2))
+    points = _spaced(
+        points[(ground.outside(points) > 1.8) & (ground.outside(points) < (6 if walled else 14))], 2.8
+    )
+    thicket = {"osmanthus": 2.0, "bamboo": 1.0}
+    if not any(map(site.programme.wishes.allows, thicket)):
+        thicket = {"shrub": 1}
+    _scatter(site, thicket, points, site.rng.uniform(4.2, 6.2, len(points)))
+
+
+def _shrubs(site: Site, density: float) -> None:
+    """Jasmine trails over the bank, shrubs gather in drifts, and mondo grass covers what is left."""
+    ground, rng, station = site.ground, site.rng, site.plan.station
+    wedge = [station.spot(rng.uniform(-1.15, 1.15), rng.uniform(0.15, 1.35)) for _ in range(7000)]
+    points = rng.permutation(np.r_[site.points, wedge])
+    points = points[site.plantable(points, 0.15) & (ground.outside(points) < 0)]
+    shore, drift = ground.water(points), ground.swell(points * (-1.7, 1.7))
+    bank = _spaced(points[(shore < 0.8) & (drift > -0.35)], 1.3)
+    _scatter(
+        site, {"jasmine": 3, "shrub": 0.7, "iris": 0.8}, bank, lift=0.3 * (site.programme.stone is not None)
+    )
+    inland = site.plantable(points, 0.6) & (shore > 1) & (drift > 0.3 - density)
+    beds = _spaced(points[inland], 1.55 / density**0.5)
+    _scatter(site, {"shrub": 3, "azalea": 1.6}, beds, rng.lognormal(0, 0.3, len(beds)))
+    edge = np.minimum(ground.paved(points), shore)
+    in_view = abs(site.sight.places(ground.on(points))[:, 0] - 0.5) < 0.58
+    _scatter(site, {"grass": 1}, _spaced(points[(shore > 0.4) & (in_view | (edge < 0.8))], 0.36), tolerance=3)
+
+
+def _aquatics(site: Site) -> None:
+    """In drifts by the banks, so that the middle of the pond still mirrors the building."""
+    ground, wishes, season = site.ground, site.programme.wishes, site.programme["season"]
+    lotus = wishes.asks("lotus") or (
+        wishes.allows("lotus") and season == "summer" and site.rng.random() < 0.45
+    )
+    points = site.points[(ground.water(site.points) < -1.1) & (site.room(site.points) > 0.9)]
+    feet = ground.on(points)
+    aside = abs(site.sight.places(feet)[:, 0] - site.sight.places([(0, 0, 0)])[0, 0])
+    apart = np.linalg.norm(feet - site.plan.view.eye, axis=1) > 6.5
+    lush = ground.swell(points * 1.3) + 6 * (aside.clip(0, 0.45) - 0.3) + 0.12 * ground.water(points)
+    if lotus:
+        _scatter(
+            site, {"lotus": 1}, _spaced(points[apart & (lush > (-0.6 if wishes.asks("lotus") else 0.2))], 1.7)
+        )
+    elif season != "winter" and wishes.allows("lotus"):  # a lily pad passes for a lotus leaf
+        _scatter(site, {"water_lily": 1}, _spaced(points[lush > 0.5], 1.5))
+
+
+def _nearest(site: Site, species: str, land: Floats, near: Floats, height: float) -> None:
+    """One tree, as close to `near` as it can stand without hiding anything."""
+    feet, radius = site.ground.on(land), SPECIES[species].radius * height / SPECIES[species].height
+    free = (site.sight.intrusion(site.sight.boxes(feet, radius, height)) < 0.7) & (
+        site.room(feet) > 0.5 * radius
+    )
+    if free.any():
+        foot = feet[free][[np.linalg.norm(feet[free, :2] - near, axis=1).argmin()]]
+        _set(site, species, foot, height)
+        site.occupy(foot, 0.5 * radius)
+
+
+def _scatter(
+    site: Site,
+    mix: Mix,
+    points: Floats,
+    heights: Floats | None = None,
+    *,
+    limit: int | None = None,
+    lift: float = 0.0,
+    tolerance: float = 1.0,
+) -> None:
+    """Plants of the mix at those of the points where they hide nothing."""
+    mix = {species: odds for species, odds in mix.items() if site.programme.wishes.allows(species)}
+    if not mix or not len(points):
+        return
+    feet, odds = site.ground.on(points) + (0, 0, lift), np.array(list(mix.values()))
+    chosen = site.rng.choice(len(mix), len(feet), p=odds / odds.sum())
+    for number, species in enumerate(mix):
+        kind, these = SPECIES[species], chosen == number
+        tall = kind.height * site.rng.uniform(0.75, 1.2, these.sum()) if heights is None else heights[these]
+        boxes = site.sight.boxes(feet[these], 0.85 * kind.radius * tall / kind.height, tall)
+        looming = (boxes[:, 3] - boxes[:, 1] > 0.3 + 0.12 * tall) & (site.sight.unseen(boxes) < 0.95)
+        free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming)[:limit]
+        _set(site, species, feet[these][free], tall[free])
+
+
+def _set(site: Site, species: str, feet: Floats, heights: ArrayLike | None = None) -> None:
+    """Leaning trees reach for the middle of the pond."""
+    if not len(feet):
+        return
+    turns = None
+    if species in _LEANING:
+        east, north = (site.plan.station.spot(0, 0.55) - feet[:, :2]).T
+        turns = np.degrees(np.arctan2(north, east)) + site.rng.normal(0, 20, len(feet))
+    tall = None if heights is None else np.broadcast_to(np.asarray(heights, float), len(feet))
+    site.scene.instances.extend(
+        plant(species, feet, site.programme["season"], int(site.rng.integers(2**31)), tall, turns)
+    )
+
+
+def _spaced(points: Floats, gap: float) -> Floats:
+    """Those of the points, taken in order, that are at least `gap` from all taken before."""
+    taken: NDArray[np.bool_] = np.ones(len(points), bool)
+    tree = KDTree(points.reshape(-1, 2))
+    for number, point in enumerate(points):
+        if taken[number]:
+            taken[tree.query_ball_point(point, gap)] = False
+            taken[number] = True
+    return points[taken]
