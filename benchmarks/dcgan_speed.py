@@ -15,7 +15,7 @@ from parti.buildings.voxelize import voxelize
 from parti.compute.device import best_device, fast_precision
 from parti.compute.training import Schedule, train
 
-ROUNDS, STEPS = 4, 4
+ROUNDS, STEPS = 6, 4
 
 
 def rate(contest, seed, clock):

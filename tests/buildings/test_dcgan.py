@@ -9,12 +9,12 @@ import pytest
 import torch
 from PIL import Image
 from safetensors.torch import load_file
-from torch.nn.functional import softplus
+from torch.nn.functional import pad, pixel_unshuffle, softplus
 
 from parti.buildings.atlas import from_atlas, to_atlas
 from parti.buildings.dcgan.contest import Contest
 from parti.buildings.dcgan.examples import Example
-from parti.buildings.dcgan.networks import LATENT, Discriminator, Generator, pack, unpack
+from parti.buildings.dcgan.networks import LATENT, Discriminator, Generator, pack
 from parti.buildings.dcgan.presets import PRESETS
 from parti.buildings.dcgan.sampling import Dcgan, between, collapse, latent_of
 from parti.buildings.storage import read_volume
@@ -31,8 +31,14 @@ THIN = (2, 2, 3, 4, 4, 6, 8)
 @pytest.fixture(scope="module", autouse=True)
 def thin_networks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(PRESETS, "tuned", replace(PRESETS["tuned"], widths=THIN, batch=4))
-        patch.setitem(PRESETS, "paper", replace(PRESETS["paper"], widths=THIN))
+        patch.setitem(
+            PRESETS,
+            "tuned",
+            replace(PRESETS["tuned"], generator_widths=THIN, discriminator_widths=THIN, batch=4),
+        )
+        patch.setitem(
+            PRESETS, "paper", replace(PRESETS["paper"], generator_widths=THIN, discriminator_widths=THIN)
+        )
         patch.setattr(workflow, "_WATCHED_SEEDS", 2)
         yield
 
@@ -81,7 +87,7 @@ def test_the_packed_networks_compute_what_the_stock_ones_do():
     atlases = generator(latents)
     assert atlases.shape == (3, 3, 512, 512)
     torch.testing.assert_close(generator.packed(latents), pack(atlases))
-    assert torch.equal(unpack(pack(atlases)), atlases)
+    assert torch.equal(pack(atlases), pixel_unshuffle(pad(atlases, (1, 1, 1, 1)), 2))
     atlases = atlases.detach().float()
     stock, packed = judge(atlases), judge.packed(pack(atlases[:1]), pack(atlases[1:]))
     torch.testing.assert_close(packed, stock)

@@ -24,8 +24,8 @@ class Contest(nn.Module):
     def __init__(self, preset: Preset, examples: Sequence[Example], *, plain: bool, seed: int) -> None:
         super().__init__()
         self.preset, self.examples, self.plain, self.seed = preset, examples, plain, seed
-        self.generator = Generator(preset.widths)
-        self.discriminator = Discriminator(spectral=preset.tuned, widths=preset.widths)
+        self.generator = Generator(preset.generator_widths)
+        self.discriminator = Discriminator(spectral=preset.tuned, widths=preset.discriminator_widths)
         initialise(self, torch.Generator().manual_seed(seed))
         if preset.tuned:
             # Atlases are mostly black and have full contrast; starting so spares some hundred steps.
@@ -58,9 +58,9 @@ class Contest(nn.Module):
             example = self.examples[order[place]]
             labels = example.varied(rng) if self.preset.tuned else example.tile.labels
             atlases.append(to_atlas(labels, plain=self.plain))
-        pixels = torch.from_numpy(np.stack(atlases)).to(best_device()).permute(0, 3, 1, 2)
-        signs = (pixels >> 7).to(fast_precision() if self.preset.tuned else torch.float32).mul_(2).sub_(1)
-        return pack(signs) if self.preset.tuned else signs.contiguous()
+        pixels = (np.stack(atlases) // 255 * 2).view(np.int8) - 1  # every colour is 0 or 255
+        signs = torch.from_numpy(pixels).to(best_device()).permute(0, 3, 1, 2)
+        return pack(signs).to(fast_precision()) if self.preset.tuned else signs.float().contiguous()
 
     def _alternating_turns(self, real: Tensor, latents: Tensor) -> Iterator[Turn]:
         """Goodfellow et al. (2014), algorithm 1, with the generator's non-saturating loss."""

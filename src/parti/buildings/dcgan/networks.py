@@ -5,7 +5,7 @@ atlas is the picture with a border of one pixel, cut into 2 × 2 blocks: (12, 25
 4 × 4 convolutions of stride 2 are 2 × 2 convolutions of stride 1. The two widest are matrix products.
 """
 
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import cast
 
 import torch
@@ -14,16 +14,17 @@ from torch.nn import functional
 
 LATENT = 100
 _LEAK = 0.2
+_POWER_ITERATIONS = 3  # a step; one lags behind Adam's updates
 
 
 def pack(atlases: Tensor) -> Tensor:
-    """(n, 3, 512, 512) to (n, 12, 257, 257)."""
-    return functional.pixel_unshuffle(functional.pad(atlases, (1, 1, 1, 1)), 2)
-
-
-def unpack(packed: Tensor) -> Tensor:
-    """(n, 12, 257, 257) to (n, 3, 512, 512)."""
-    return functional.pixel_shuffle(packed, 2)[..., 1:-1, 1:-1]
+    """(n, 3, 512, 512) to (n, 12, 257, 257), channels last: `pad` and `pixel_unshuffle` in half the time."""
+    pixels, side = atlases.permute(0, 2, 3, 1), atlases.shape[-1] // 2 + 1
+    blocks = pixels.new_zeros(len(pixels), side, side, 3, 2, 2)
+    for row, column in product((0, 1), repeat=2):
+        part = pixels[:, 1 - row :: 2, 1 - column :: 2]
+        blocks[:, 1 - row : side - row, 1 - column : side - column, :, row, column] = part
+    return blocks.flatten(3).permute(0, 3, 1, 2)
 
 
 class Generator(nn.Module):
@@ -40,7 +41,7 @@ class Generator(nn.Module):
         self.norms = nn.ModuleList(nn.BatchNorm2d(width) for width in widths[::-1])
         self.last = nn.ConvTranspose2d(widths[0], 3, 4, 2, 1)
         inside = pack(torch.ones(1, 3, *[4 << len(widths)] * 2))
-        self.register_buffer("inside", _channels_last(inside), persistent=False)
+        self.register_buffer("inside", inside, persistent=False)
 
     def forward(self, latents: Tensor) -> Tensor:
         x = self.first(latents[..., None, None])
@@ -91,7 +92,7 @@ class Discriminator(nn.Module):
         return logits.flatten()
 
     def packed(self, *batches: Tensor) -> Tensor:
-        """`self(unpack(torch.cat(batches)))` of a spectral discriminator, in the precision of the batches.
+        """The logits of a spectral discriminator for batches of packed atlases, in their precision.
 
         The batches meet only after the thin layers, where pictures are large and weights are small.
         """
@@ -109,7 +110,7 @@ class Discriminator(nn.Module):
         return functional.leaky_relu(x, _LEAK).mT.flatten(1) @ self.last.weight.flatten()
 
     def _widest(self, x: Tensor) -> Tensor:
-        """The last strided convolution, as (n, 16, channels). It holds three quarters of the weights.
+        """The last strided convolution, as (n, 16, channels). It has the most weights.
 
         The singular vector rides along as one more patch, and the result is scaled instead of the weights.
         """
@@ -130,7 +131,7 @@ class Discriminator(nn.Module):
 
 
 class _Spectrum(nn.Module):
-    """Keeps track of a matrix's largest singular value, by one power iteration a step.
+    """Keeps track of a matrix's largest singular value, by power iteration.
 
     PyTorch's own spectral normalisation works in single precision, and passes over the weights more often.
     """
@@ -143,7 +144,11 @@ class _Spectrum(nn.Module):
 
     def right(self, matrix: Tensor) -> Tensor:
         """The right singular vector, as a row."""
-        return functional.normalize(self.left.to(matrix.dtype) @ matrix.detach())
+        matrix = matrix.detach()
+        right = functional.normalize(self.left.to(matrix.dtype) @ matrix)
+        for _ in range(_POWER_ITERATIONS - 1):
+            right = functional.normalize(functional.linear(right, matrix) @ matrix)
+        return right
 
     def largest(self, image: Tensor) -> Tensor:
         """The singular value, from the matrix times `right`."""
