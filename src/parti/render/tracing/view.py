@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from parti.errors import PartiError
 
 Point = tuple[float, float, float]
+MOST_PIXELS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class View:
 
         Every ray reaches one metre ahead, so that distances along it are depths.
         """
+        if min(size) < 1 or size[0] * size[1] > MOST_PIXELS:
+            raise PartiError(
+                f"A picture has 1 to {MOST_PIXELS:,} pixels, so it cannot be {size[0]} × {size[1]}."
+            )
         towards = np.subtract(self.target, self.eye, dtype=float)
         level = math.hypot(towards[0], towards[1])
         if not (np.isfinite(towards).all() and towards.any() and 0 < self.field < 180):

@@ -1,0 +1,144 @@
+"""The materials of a Jiangnan garden, by the names that meshes carry."""
+
+from dataclasses import replace
+
+from parti.gardens.look import patterns
+from parti.geometry.scene import Mesh, Scene
+from parti.render.tracing.look import Material, Rgb
+
+MATERIALS = (
+    *(
+        "plaster",
+        "tile",
+        "timber",
+        "red_timber",
+        "dark_timber",
+        "brick",
+        "granite",
+        "limestone",
+        "yellow_stone",
+    ),
+    *("paving", "flagstone", "grass", "soil", "water", "foam", "paper", "lantern", "bronze", "cloth", "hill"),
+    *("bark", "leaf", "petal"),
+)
+_GROUND: dict[str, Rgb] = {
+    "spring": (0.115, 0.175, 0.03),
+    "summer": (0.075, 0.135, 0.028),
+    "autumn": (0.14, 0.135, 0.035),
+    "winter": (0.13, 0.12, 0.06),
+}
+
+
+def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
+    """With `lit`, lanterns and paper windows glow."""
+    ground = _GROUND.get(season or "summer", _GROUND["summer"])
+    timber = Material((0.115, 0.034, 0.02), patterns.grain(), 0.8, 0.0001, gloss=0.8, roughness=0.42)
+    stone = Material(stain=(0.42, 0.45, 0.34), stain_cover=0.22, stain_size=7, streaks=2.5, damp=0.45)
+    rock = replace(stone, texture_size=2.2, stain=(0.3, 0.34, 0.22), stain_cover=0.3, stain_size=6, damp=0.4)
+    floor = Material(stain=(0.55, 0.62, 0.42), stain_cover=0.25, stain_size=13, gloss=0.3, roughness=0.6)
+    earth = Material(texture_size=3, relief=0.004, stain_cover=0.35, stain_size=17, damp=0.3)
+    return {
+        "plaster": Material(
+            (0.82, 0.81, 0.77),
+            patterns.mottle(0.014),
+            2.5,
+            0.0003,
+            stain=(0.55, 0.56, 0.52),
+            stain_cover=0.1,
+            stain_size=7,
+            streaks=5,
+            damp=1.7,
+        ),
+        "tile": Material(
+            (0.082, 0.086, 0.092),
+            patterns.tiles(),
+            4.5,
+            0.0006,
+            stain=(0.62, 0.62, 0.52),
+            stain_cover=0.4,
+            gloss=0.6,
+            roughness=0.55,
+        ),
+        "timber": timber,
+        "red_timber": replace(timber, colour=(0.2, 0.028, 0.018)),
+        "dark_timber": replace(timber, colour=(0.04, 0.02, 0.014)),
+        "brick": replace(
+            stone,
+            colour=(0.2, 0.21, 0.215),
+            texture=patterns.courses(4, 4, 0.004),
+            texture_size=1.6,
+            relief=0.001,
+        ),
+        "granite": replace(
+            stone,
+            colour=(0.42, 0.39, 0.34),
+            texture=patterns.courses(8, 2, 0.005),
+            texture_size=2.6,
+            relief=0.005,
+        ),
+        "limestone": replace(rock, colour=(0.4, 0.39, 0.365), texture=patterns.eroded(), relief=0.035),
+        "yellow_stone": replace(rock, colour=(0.38, 0.28, 0.16), texture=patterns.strata(), relief=0.008),
+        "paving": replace(
+            floor, colour=(0.29, 0.275, 0.25), texture=patterns.pebbles(), texture_size=2.1, relief=0.008
+        ),
+        "flagstone": replace(
+            floor,
+            colour=(0.33, 0.32, 0.295),
+            texture=patterns.courses(6, 4, 0.004),
+            texture_size=3.6,
+            relief=0.005,
+        ),
+        "grass": replace(earth, colour=ground, texture=patterns.turf(), stain=(0.62, 0.5, 0.6)),
+        "soil": replace(
+            earth, colour=(0.1, 0.075, 0.048), texture=patterns.mottle(0.22), stain=(0.6, 1.0, 0.5)
+        ),
+        "hill": Material(
+            (0.04, 0.075, 0.04),
+            patterns.turf(),
+            260,
+            0.8,
+            stain=(0.6, 0.7, 0.7),
+            stain_cover=0.4,
+            stain_size=500,
+        ),
+        "water": Material((0.022, 0.04, 0.02), texture_size=11, relief=0.0055, gloss=4.5, clarity=0.2),
+        "foam": Material(
+            (0.7, 0.76, 0.76), patterns.furrows(), 1.2, 0.01, gloss=1, translucency=(0.3, 0.3, 0.3)
+        ),
+        "paper": Material(
+            (0.3, 0.27, 0.21),
+            patterns.mottle(0.05),
+            gloss=1,
+            roughness=0.15,
+            glow=(0.9 * lit, 0.45 * lit, 0.14 * lit),
+        ),
+        "lantern": Material(
+            (0.6, 0.035, 0.02),
+            glow=(3.0 * lit, 0.42 * lit, 0.1 * lit),
+            lamp=(1.3 * lit, 0.55 * lit, 0.18 * lit),
+        ),
+        "bronze": Material((0.1, 0.075, 0.035), gloss=2, roughness=0.35),
+        "cloth": Material((0.3, 0.33, 0.4)),
+        "bark": Material(
+            (0.075, 0.058, 0.044), patterns.furrows(), 1.0, 0.006, stain=(0.8, 1.05, 0.7), stain_cover=0.3
+        ),
+        "leaf": Material((0.08, 0.16, 0.03), gloss=0.5, roughness=0.5, translucency=(1.15, 1.05, 0.45)),
+        "petal": Material((0.8, 0.6, 0.65), translucency=(0.5, 0.45, 0.45)),
+    }
+
+
+def painted(scene: Scene, season: str | None = None) -> Scene:
+    """The scene with each uncoloured mesh in its material's colour, for a 3D file."""
+    known = materials(season)
+    coloured: dict[Mesh, Mesh] = {}
+
+    def paint(mesh: Mesh) -> Mesh:
+        if mesh.colour is not None or mesh.material not in known:
+            return mesh
+        material = known[mesh.material]
+        light = (0.1, 0.19, 0.15) if material.clarity else material.colour  # a viewer mirrors no sky in it
+        red, green, blue = (1.055 * amount ** (1 / 2.4) - 0.055 for amount in light)
+        return coloured.setdefault(mesh, replace(mesh, colour=(red, green, blue, 1.0)))
+
+    instances = [replace(group, parts=tuple(map(paint, group.parts))) for group in scene.instances]
+    return replace(scene, meshes=[paint(mesh) for mesh in scene.meshes], instances=instances)
