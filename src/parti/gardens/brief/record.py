@@ -7,11 +7,26 @@ from typing import Any
 from parti.errors import PartiError
 
 FORMAT_VERSION = 1
+MAX_CHARACTERS = 2000
 AMBIGUOUS = "ambiguous"
 OFF_DOMAIN = "off-domain"
 BUILDING = "building"  # the brief's subject, in a relation
 SECOND = "second"  # the second building, in a relation
 EMPHASES = ("form", "balanced", "setting")
+
+
+def checked_text(text: str) -> str:
+    """The text of a brief, unless it is empty or too long."""
+    if len(text) > MAX_CHARACTERS:
+        raise PartiError(f"The brief has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+    if not text.strip():
+        raise PartiError('The brief is empty. Try "a hexagonal pavilion beside a lotus pond".')
+    return text.encode(errors="replace").decode()  # a terminal in another encoding leaves lone surrogates
+
+
+def check_version(plain: Mapping[str, Any]) -> None:
+    if plain.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise PartiError(f"This brief has format {plain['version']}. Update Parti to open it.")
 
 
 @dataclass(frozen=True)
@@ -38,7 +53,7 @@ class Brief:
     corner: str | None = None
     second: str | None = None  # the category of a second building
     wanted: tuple[str, ...] = ()  # elements, in the order of the text
-    unwanted: tuple[str, ...] = ()  # elements, and any season, light or weather ruled out
+    unwanted: tuple[str, ...] = ()  # elements, and any modifier, season, light or weather ruled out
     relations: tuple[Relation, ...] = ()
     composition: tuple[str, ...] = ()
     season: str | None = None
@@ -61,8 +76,7 @@ class Brief:
     @classmethod
     def from_json(cls, plain: Mapping[str, Any]) -> "Brief":
         """A brief that `to_json` wrote. Fields from a person or a model go through `checked_brief`."""
-        if plain.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise PartiError(f"This brief has format {plain['version']}. Update Parti to open it.")
+        check_version(plain)
         given = {field.name: plain[field.name] for field in fields(cls) if field.name in plain}
         given["relations"] = [Relation(**relation) for relation in given.get("relations", ())]
         values: dict[str, Any] = {
