@@ -8,14 +8,15 @@ from parti.workflows.buildings import Reading, load_volume, save
 PITCH = 0.2
 # Under MIT, CC BY, CC BY-SA or KIT's terms, so a model that might reproduce them can be shipped.
 OPEN = (
-    "bim_whale_large.ifc", "bim_whale_tall.ifc", "creative_freedom.ifc", "demo_ramp.ifc", "digital_hub.ifczip",
-    "engel_house.obj", "fzk_haus.ifc", "housing_modules_no_meshes.3dm", "kegonsa_feet.ifc", "lantern_hollow.ifc",
-    "pcert_house_ifc4x3.ifc", "simple_ifc.ifc", "vaulted_modules.3dm",
+    "bim_whale_large.ifc", "bim_whale_tall.ifc", "creative_freedom.ifc", "demo_ramp.ifc",
+    "digital_hub.ifczip", "engel_house.obj", "fzk_haus.ifc", "housing_modules_no_meshes.3dm",
+    "kegonsa_feet.ifc", "lantern_hollow.ifc", "pcert_house_ifc4x3.ifc", "simple_ifc.ifc",
+    "vaulted_modules.3dm",
 )  # fmt: skip
 UNSEEN = (
-    "duplex.ifc", "example_hom.ifc", "kit_edc.ifczip", "kit_institute.ifczip", "niedri_haus.ifc", "office_a.ifc",
-    "office_archicad19.ifc", "pilot_1.ifc", "pilot_3.ifc", "renga_house.ifc", "sample_house.ifc",
-    "schependomlaan.glb", "small_house_archicad14.ifc", "vogel_haus_ifc2x.ifc",
+    "duplex.ifc", "example_hom.ifc", "kit_edc.ifczip", "kit_institute.ifczip", "niedri_haus.ifc",
+    "office_a.ifc", "office_archicad19.ifc", "pilot_1.ifc", "pilot_3.ifc", "renga_house.ifc",
+    "sample_house.ifc", "schependomlaan.glb", "small_house_archicad14.ifc", "vogel_haus_ifc2x.ifc",
 )  # fmt: skip
 
 

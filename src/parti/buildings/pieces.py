@@ -124,7 +124,7 @@ def fit_to_tile(volume: Volume) -> Volume:
 
 
 def rescaled(volume: Volume, scale: float) -> Volume:
-    """With voxels `scale` times as large. No thin wall or stair is lost: a voxel takes the best label in it."""
+    """With voxels `scale` times as large. Each takes the best label in it, so no thin wall is lost."""
     ranks = np.array([0, 2, 3, 4, 1], np.uint8)
     grid = ranks[volume.labels]
     for axis, side in enumerate(volume.labels.shape):

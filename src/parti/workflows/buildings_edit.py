@@ -60,7 +60,7 @@ def vary_building(
 def regenerate_box(
     study: Study, name: str, box: tuple[float, ...], count: int = 4, seed: int = 0, model: Path | None = None
 ) -> Added:
-    """Buildings that are new within `box` (x, y, z of two opposite corners, in metres) and the same outside."""
+    """Buildings that differ only within `box`: x, y and z of two opposite corners, in metres."""
     design = design_named(study, name)
     volume, massing = _building(study, design)
     if len(box) != 6 or not np.isfinite(box).all():

@@ -42,7 +42,7 @@ _WARM_UP_STEPS = 300  # before this, a new network may well make no room
 
 @dataclass(frozen=True)
 class Training:
-    """How long to train, and on what. `real_share` of the crops are of the user's buildings, the rest procedural."""
+    """How to train. `real_share` of the crops are of the user's buildings, and the rest procedural."""
 
     minutes: float = 60.0
     steps: int | None = None  # instead of minutes; then a run can be repeated exactly
@@ -128,8 +128,8 @@ def _examples(paths: Sequence[Path], reading: Reading, mixed: bool) -> tuple[lis
         with naming(file):
             if volume.pitch > _COARSEST and not mixed:
                 raise PartiError(
-                    f"Its voxels are {volume.pitch:.3g} m, and the model's are {PITCH:g} m. Give the building's "
-                    "own file or a finer volume, or --mixed-scales to take it voxel for voxel."
+                    f"Its voxels are {volume.pitch:.3g} m, and the model's are {PITCH:g} m. Give the "
+                    "building's own file or a finer volume, or --mixed-scales to take it voxel for voxel."
                 )
             if volume.pitch <= _COARSEST:
                 volume = replace(rescaled(volume, PITCH / volume.pitch), pitch=PITCH)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
 from parti.buildings.flow.layers import BEYOND, KNOWN, ROWS, by_patch, layers_of
 from parti.buildings.massing.massing import OUTSIDE, SLAB, WELL, Massing
@@ -12,6 +13,7 @@ from parti.buildings.volume import Floats, Indices, Labels, Mask, Volume
 
 _SHAPES = ((48, 28), (56, 20), (64, 16))  # a batch's side and layers, of about equal cost
 _MOST_LAYERS = 5
+_NEAR = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +26,12 @@ class Example:
 
     @classmethod
     def of(cls, volume: Volume, massing: Massing, *, real: bool) -> "Example":
+        """A real building loses what lies far from its massing, which would be learned as litter."""
         layers = layers_of(massing)
-        return cls(layers.cut(volume.labels), layers.cut(massing.guide(), BEYOND), real)
+        labels = (
+            volume.labels * ndimage.maximum_filter(massing.mass, 2 * _NEAR + 1) if real else volume.labels
+        )
+        return cls(layers.cut(labels), layers.cut(massing.guide(), BEYOND), real)
 
     @property
     def floor(self) -> int:

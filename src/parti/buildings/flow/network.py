@@ -71,7 +71,7 @@ def _stacked(masks: list[Mask], like: Tensor) -> Tensor:
 
 
 class _Block(nn.Module):
-    """Each token hears its neighbours, the storeys beside it, and its whole row, which keeps walls straight."""
+    """A token hears its neighbours, the storeys beside it, and its whole row, which keeps walls straight."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ class Network(nn.Module):
         nn.init.zeros_(self.write.bias)
 
     def forward(self, evidence: Tensor, clarity: Tensor, setting: Setting) -> Tensor:
-        """Each label's log odds. `evidence` is clarity × one-hot labels + unit noise; `clarity` is per layer."""
+        """Each label's log odds. `evidence` is one-hot labels × their layer's `clarity` + unit noise."""
         dtype, (layers, x, y) = evidence.dtype, evidence.shape[2:5]
         angles = clarity.log()[:, None] * torch.tensor([0.5, 1, 2, 4], device=clarity.device)
         cues = torch.cat([angles.sin(), angles.cos(), angles[:, :1] + 1, setting.real[:, None]], 1)

@@ -99,7 +99,7 @@ class Sampler:
 
 
 class _Noise:
-    """One draw for each layer, read from a new place at each step: fresh noise would cost as much as the network.
+    """One draw for each layer, read from a new place at each step, since fresh noise is slow to make.
 
     A layer's noise does not depend on how many there are, so a seed keeps its character in another massing.
     """

@@ -48,13 +48,13 @@ def solid_of(shell: Volume) -> tuple[Mask, Floats]:
         < _SMALLEST_FLOOR
     ):
         raise PartiError(
-            "It encloses no space large enough for a room. Give closed solids with a roof, and --unit if needed."
+            "It encloses no space large enough for a room. Give closed solids, and --unit if needed."
         )
     return solid, shell.origin + shell.conservative * PITCH / 2
 
 
 def with_storeys(solid: Mask, storeys: int | None = None) -> Massing:
-    """The massing of a solid: with even storeys if their number is given, else with floors at its terraces."""
+    """A solid's massing: with even storeys if their number is given, else with floors at its terraces."""
     mass = np.pad(solid, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, MARGIN)))
     areas = mass.sum(axis=(0, 1))
     top = int(np.flatnonzero(areas >= min(_SMALLEST_FLOOR, areas.max()))[-1]) + 1

@@ -178,7 +178,7 @@ def _doorway(labels: Labels, massing: Massing, door: Box, level: int) -> None:
 
 def _build_stair(labels: Labels, stair: Stair, levels: tuple[int, ...]) -> None:
     levels = levels[: stair.storeys]
-    for bottom, top in pairwise(levels):
+    for top in levels[1:]:
         labels[*stair.well.cells, top - 1] = EMPTY
     for bottom, top in pairwise(levels):
         risers = top - bottom

@@ -24,7 +24,7 @@ _EAVES = 2
 def open_facades(
     labels: Labels, massing: Massing, level: int, floor: Indices, style: str, rng: np.random.Generator
 ) -> None:
-    """Give each room of a storey its windows. `floor` numbers the rooms, and is negative where nobody can stand."""
+    """Give each room its windows. `floor` numbers the rooms, and is negative where nobody can stand."""
     plan, heights = massing.plan(level), massing.floor_heights(level)
     inside, air = inner(plan), ~massing.mass[:, :, level + 2]
     ground = level == massing.levels[0]
