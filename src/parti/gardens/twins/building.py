@@ -41,7 +41,7 @@ def build(category: str, parameters: Mapping[str, Value], fine: bool = True) -> 
     layout = SET_OUT[category](choices)
     works = Works(curved=bool(layout.radius))
     for platform in layout.platforms:
-        add_platform(works, platform)
+        add_platform(works, platform, choices.lattice)
     for steps in layout.steps:
         add_steps(works, steps)
     add_rows(works, layout.rows, layout.column, choices.lattice)
@@ -51,7 +51,7 @@ def build(category: str, parameters: Mapping[str, Value], fine: bool = True) -> 
         _hang_plaque(works, layout.plaque, layout.column)
     if layout.wall is not None:
         _back_wall(works, layout, layout.wall, fine)
-    scene = works.scene(choices.timber, layout.radius, layout.shift)
+    scene = works.scene(choices.timber, layout.bend if layout.radius else None)
     if layout.roofs[-1].peak:  # on the axis of a round kiosk, where bending would crush it
         crown = Works()
         ridges.finial(crown, layout.roofs[-1], layout.sides or 16)

@@ -36,6 +36,12 @@ def _slopes(c: Choices, first: float, last: float) -> tuple[float, float]:
     return first * c.steepness, last * c.steepness
 
 
+def _tizhan(depth: float) -> tuple[float, float]:
+    """A hall's slopes run from five to seven tenths; a shallow roof steepens faster, like a kiosk's."""
+    shallow = min(max((7.5 - depth) / 4, 0), 1)
+    return 0.5 + 0.05 * shallow, 0.7 + 0.25 * shallow
+
+
 def _upturned(c: Choices, roof: Roof) -> Roof:
     return replace(roof, corner=c.corner, upturn=c.upturn)
 
@@ -45,7 +51,7 @@ def _ridged(c: Choices, bays: Sequence[float], depth: float, level: float, hip: 
     width = sum(bays)
     lines = [x - width / 2 + reach for reach in accumulate(bays[:-1])]
     trusses = tuple(line for line in lines if abs(line - x) < width / 2 - hip - 0.4)
-    slopes, overhang = _slopes(c, 0.5, 0.7 if depth > 6 else 0.76), 1.0 if depth > 5 else 0.85
+    slopes, overhang = _slopes(c, *_tizhan(depth)), 1.0 if depth > 5 else 0.85
     outline = rectangle(width, depth, x)
     roof = Roof("hard_gable", outline, level, depth / 2, slopes, overhang, c.ridge, trusses=trusses)
     return _upturned(c, replace(roof, kind="hip_gable", hip=hip)) if hip else roof
@@ -54,7 +60,7 @@ def _ridged(c: Choices, bays: Sequence[float], depth: float, level: float, hip: 
 def _pointed(c: Choices, sides: int, apothem: float, level: float) -> Roof:
     slopes = _slopes(c, 0.5 if sides == 4 else 0.6, 1.0)
     return _upturned(
-        c, Roof("pointed", polygon(sides, apothem), level, apothem, slopes, 0.8, peak=0.35 * apothem)
+        c, Roof("pointed", polygon(sides, apothem), level, apothem, slopes, 0.85, peak=0.35 * apothem)
     )
 
 
@@ -102,18 +108,18 @@ def _girdled(
     rows = list(ring(outer, (long, short), fills[:4], floor, top))
     if not c.double:
         rows += ring(inner, (bays, across), fills[4:], floor, top)
-        return rows, [_ridged(c, long, sum(short), top, veranda)]
+        return rows, [_ridged(c, long, sum(short), top, veranda - 0.3)]
     skirt = _skirt(c, outer, top, veranda)
     rows += ring(inner, (bays, across), fills[4:], floor, top)
     rows += ring(inner, (bays, across), ["clerestory"], top, skirt.top + 1.0, sill=skirt.top - top)
-    return rows, [skirt, _ridged(c, bays, depth, skirt.top + 1.0, 0.17 * depth)]
+    return rows, [skirt, _ridged(c, bays, depth, skirt.top + 1.0, 0.11 * depth)]
 
 
 def _hall_height(c: Choices) -> float:
-    return 0.45 + min(max(0.8 * 4.3 * c.size, 3.2), 3.9)
+    return 0.45 + min(max(0.8 * 4.5 * c.size, 3.2), 3.9)
 
 
-def _hall_four_sided(c: Choices, room: Sequence[str] = ("doors",)) -> Layout:
+def _hall_four_sided(c: Choices, room: Sequence[str] = ("doors|entry", "doors")) -> Layout:
     bays, depth, veranda = _bays(c.bays, 3.9 * c.size), 5.6 * c.size, 1.35
     rows, roofs = _girdled(c, bays, depth, veranda, ("seat|open", "seat") * 2 + tuple(room), _hall_height(c))
     return replace(_grounded(rows, roofs, sum(bays) + 2 * veranda, depth + 2 * veranda), eaves=len(roofs))
@@ -126,7 +132,7 @@ def _hall_hip_gable(c: Choices) -> Layout:
     rows = _fronted(
         bays, depth, 1.3, ("rail|open", "doors|entry", "wall_hexagon", "windows|entry"), 0.45, top
     )
-    return _grounded(rows, [_ridged(c, bays, depth, top, 1.1)], sum(bays), depth)
+    return _grounded(rows, [_ridged(c, bays, depth, top, 0.9)], sum(bays), depth)
 
 
 def _hall_hard_gable(c: Choices) -> Layout:
@@ -139,7 +145,7 @@ def _xuan_open(c: Choices) -> Layout:
     bays, depth, top = _bays(c.bays, (3.1 if c.bays > 1 else 4.4) * c.size), 4.2 * c.size, 3.3
     fills = ("seat|open", "bench", "wall_window", "bench")
     rows = ring(rectangle(sum(bays), depth), (bays, (1, 1)), fills, 0.3, top)
-    return _grounded(rows, [_ridged(c, bays, depth, top, 0.75)], sum(bays), depth, 0.19)
+    return _grounded(rows, [_ridged(c, bays, depth, top, 0.5)], sum(bays), depth, 0.19)
 
 
 def _xuan_studio(c: Choices) -> Layout:
@@ -152,7 +158,7 @@ def _xuan_studio(c: Choices) -> Layout:
 
 def _tower_multi_eave(c: Choices) -> Layout:
     bays, depth, veranda, top = _bays(c.bays, 3.4 * c.size), 5.0 * c.size, 1.35, 3.55
-    fills = ("bench|open", "bench", "bench|open", "bench", "doors", "wall|wall_hexagon")
+    fills = ("bench|open", "bench", "bench|open", "bench", "doors|entry", "wall|wall_moon")
     rows, (skirt, roof) = _girdled(replace(c, double=True), bays, depth, veranda, fills, top)
     upper = top + 0.35 + _UPPER_STOREY * (top - 0.1)
     rows[8:] = [replace(one, fills=("casements",) * len(one.bays), top=upper) for one in rows[8:]]
@@ -163,9 +169,10 @@ def _tower_multi_eave(c: Choices) -> Layout:
     return replace(layout, platforms=(*layout.platforms, boards), storeys=2, eaves=2)
 
 
-def _two_storeys(c: Choices, bays: Sequence[float], depth: float, rows: list[Row], hip: float) -> Layout:
+def _two_storeys(
+    c: Choices, bays: Sequence[float], depth: float, rows: list[Row], hip: float, boards: Platform
+) -> Layout:
     layout = _grounded(rows, [_ridged(c, bays, depth, rows[-1].top, hip)], sum(bays), depth)
-    boards = Platform("boards", rectangle(sum(bays) + 0.3 * bool(hip), depth + 0.4), rows[-1].floor)
     return replace(layout, platforms=(*layout.platforms, boards), storeys=2)
 
 
@@ -173,10 +180,17 @@ def _tower_hip_gable(c: Choices) -> Layout:
     bays, depth, level = _bays(c.bays, 3.2 * c.size), 5.4 * c.size, 3.9
     outline, sides = rectangle(sum(bays), depth), (bays, (1, 2, 1))
     rows = [
-        *ring(outline, sides, ("doors", "wall|wall_hexagon", "wall_window", "wall|wall_hexagon"), 0.4, level),
-        *ring(outline, sides, ("casements", "wall|casements"), level, level + 0.3 + _UPPER_STOREY * 3.5),
+        *ring(
+            outline,
+            sides,
+            ("doors|entry", "wall|wall_hexagon", "wall_window", "wall|wall_hexagon"),
+            0.4,
+            level,
+        ),
+        *ring(outline, sides, ("doors", "wall|casements"), level, level + 0.3 + _UPPER_STOREY * 3.5),
     ]
-    return _two_storeys(c, bays, depth, rows, 0.85)
+    balcony = Platform("boards", rectangle(sum(bays) + 1.2, depth + 1.2), level, (0, 1, 2, 3))
+    return _two_storeys(c, bays, depth, rows, 0.55, balcony)
 
 
 def _tower_hard_gable(c: Choices) -> Layout:
@@ -184,7 +198,7 @@ def _tower_hard_gable(c: Choices) -> Layout:
     top = level + 0.3 + _UPPER_STOREY * 3.6
     rows = _fronted(bays, depth, 1.2, ("open", "windows|entry", "none", "wall_window"), 0.4, level)
     rows += _fronted(bays, depth, 1.2, ("rail", "doors", "none", "wall_window"), level, top)
-    return _two_storeys(c, bays, depth, rows, 0)
+    return _two_storeys(c, bays, depth, rows, 0, Platform("boards", rectangle(sum(bays), depth + 0.4), level))
 
 
 def _centred(rows: Sequence[Row], roofs: Sequence[Roof], sides: int, apothem: float) -> Layout:
@@ -200,7 +214,7 @@ def _tower_polygonal(c: Choices) -> Layout:
     apothem, level, veranda = 2.9 * c.size, 3.7, 0.55
     outer, inner = polygon(8, apothem), polygon(8, apothem - veranda)
     skirt, top = _skirt(c, outer, level, veranda), level + 0.5 + _UPPER_STOREY * 3.25
-    rows = ring(outer, [_ONE], ("doors", "windows", "wall_hexagon", "windows"), 0.45, level)
+    rows = ring(outer, [_ONE], ("entry", "windows", "wall_hexagon", "windows"), 0.45, level)
     rows += ring(inner, [_ONE], ["casements"], level, top, sill=skirt.top - level + 0.3)
     layout = _centred(rows, [skirt, _pointed(c, 8, apothem - veranda, top)], 8, apothem)
     boards = Platform("boards", outer, level)
@@ -229,7 +243,7 @@ def _xie_over_water(c: Choices) -> Layout:
     bays, depth, floor = _bays(c.bays, (3.0 if c.bays > 1 else 4.6) * c.size), 4.4 * c.size, 0.6
     fills = ("rail", "casements", "casements|entry", "casements")
     rows = ring(rectangle(sum(bays), depth), (bays, (1, 1)), fills, floor, 3.65)
-    layout = _grounded(rows, [_ridged(c, bays, depth, 3.65, 0.75)], sum(bays), depth, 0.19)
+    layout = _grounded(rows, [_ridged(c, bays, depth, 3.65, 0.5)], sum(bays), depth, 0.19)
     deck = Platform("piers", rectangle(sum(bays) + 0.6, depth + 0.6), floor)
     steps = Steps((-layout.steps[0].at[0], depth / 2 + 0.3), _BACK, 1.5, floor, span=1.3)
     return replace(layout, platforms=(deck,), steps=(steps,), shore=depth / 2 + 1.2)
@@ -251,23 +265,23 @@ def _fang_boat(c: Choices) -> Layout:
     cabin = rectangle(aft, beam, stern + aft / 2)
     rows = [
         *ring(
-            rectangle(fore, beam, start + fore / 2), [_ONE], ("bench", "screen", "open", "open"), floor, 3.95
+            rectangle(fore, beam, start + fore / 2), [_ONE], ("bench", "screen", "open", "open"), floor, 4.1
         ),
         *ring(
             rectangle(sum(waist), beam, (joint + stern) / 2),
             (waist, _ONE),
             ("casements", "none"),
             floor,
-            2.75,
+            2.9,
         ),
         *ring(cabin, [_ONE], ("wall_hexagon", "wall_moon", "wall_hexagon", "wall_door"), floor, level),
         *ring(cabin, ((1, 3, 1), _ONE), ("wall|casements", "casements"), level, top),
     ]
-    low = _ridged(c, waist, beam, 2.75, 0, (joint + stern) / 2)
+    low = _ridged(c, waist, beam, 2.9, 0, (joint + stern) / 2)
     roofs = (
-        _ridged(c, (fore,), beam, 3.95, 0.4, start + fore / 2),
+        _ridged(c, (fore,), beam, 4.1, 0.2, start + fore / 2),
         replace(low, kind="gable", slopes=_slopes(c, 0.4, 0.55), overhang=0.6),
-        _ridged(c, (aft,), beam, top, 0.45, stern + aft / 2),
+        _ridged(c, (aft,), beam, top, 0.2, stern + aft / 2),
     )
     hull = Platform("hull", _hull(start - 3.0, stern + aft + 0.45, beam + 0.8), floor, (5, 6, 7, 8, 9))
     plank = Steps((start + fore / 2, beam / 2 + 0.4), _BACK, 0.9, floor, span=1.5)
@@ -288,14 +302,14 @@ def _fang_land(c: Choices) -> Layout:
     ]
     deck = Platform("plinth", rectangle(length + 2.6, beam + 0.9, -0.85), floor)
     steps = Steps((-length / 2 - 2.15, 0), (-1, 0), 1.8, floor)
-    return Layout(tuple(rows), (_ridged(c, bays, beam, top, 0.45),), (deck,), (steps,), 0.18)
+    return Layout(tuple(rows), (_ridged(c, bays, beam, top, 0.25),), (deck,), (steps,), 0.18)
 
 
 def _ting(sides: int, side: float, height: float, c: Choices) -> Layout:
     """`height` is the columns', in sides."""
     side *= c.size * (1.25 if c.double else 1)
     apothem = side / 2 / math.tan(math.pi / sides)
-    top = 0.4 + 0.2 + min(max(height * side, 2.6), 3.1)
+    top = 0.4 + 0.3 + min(max(height * side, 2.6), 3.1)
     fills = ["open", *["bench"] * (sides - 1)]
     if c.walled:
         fills = ["wall_moon"] * 4 if sides == 4 else ["wall_door", *["wall_hexagon"] * (sides - 1)]
@@ -331,12 +345,12 @@ def _ting_round(c: Choices) -> Layout:
 
 
 def _ting_fan(c: Choices) -> Layout:
-    radius, depth, top = 3.7 * c.size, 2.5 * c.size, 3.05
-    width = radius * math.radians(78)
+    radius, depth, top = 4.0 * c.size, 2.5 * c.size, 3.05
+    width = radius * math.radians(70)
     bays = (width / 3,) * 3
     fills = ("bench", "wall_door", "wall_fan", "wall_door")
     rows = ring(rectangle(width, depth), (bays, _ONE, _ONE, _ONE), fills, 0.3, top)
-    roof = replace(_ridged(c, bays, depth, top, 0.45), overhang=0.7, trusses=())
+    roof = replace(_ridged(c, bays, depth, top, 0.25), overhang=0.62, trusses=())
     plinth = Platform("plinth", rectangle(width + 0.9, depth + 0.9), 0.3)
     steps = tuple(Steps((way * (width / 2 + 0.45), 0), (way, 0), 1.1, 0.3) for way in (1, -1))
     return Layout(rows, (roof,), (plinth,), steps, 0.17, radius=radius)
@@ -366,7 +380,7 @@ def _ting_hip_gable(c: Choices) -> Layout:
         rows, roofs = _girdled(c, core, 0.85 * depth, 0.85, (*fills, "none"), top)
         return replace(_grounded(rows, roofs, sum(core) + 1.7, 0.85 * depth + 1.7, 0.18), eaves=2)
     single = ring(rectangle(sum(bays), depth), (bays, _ONE), fills, 0.4, top)
-    return _grounded(single, [_ridged(c, bays, depth, top, 0.5)], sum(bays), depth, 0.18)
+    return _grounded(single, [_ridged(c, bays, depth, top, 0.25)], sum(bays), depth, 0.18)
 
 
 SET_OUT: dict[str, Callable[[Choices], Layout]] = {

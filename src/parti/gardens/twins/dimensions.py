@@ -3,13 +3,17 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from parti.gardens.twins.categories import SET_OUT
-from parti.gardens.twins.layout import RISER, TREAD, Layout, Outline, Point, bent, polygon, rectangle
+from parti.gardens.twins.layout import RISER, TREAD, Layout, Outline, Point, polygon, rectangle
 from parti.gardens.twins.parameters import choose
 from parti.study.generator import Value
 
 EYE = 1.55
+_SHUT = {"doors", "windows", "casements", "wall", "wall_window", "wall_hexagon", "wall_fan"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Dimensions:
     entrance: Point  # on the ground, at the foot of the steps
     approach: Point  # the direction in which a path leaves the entrance
     standpoint: tuple[float, float, float]  # an eye inside, with a view out towards −y
+    hooks: tuple[tuple[float, float, float], ...]  # from which lanterns can hang along the front
     shore: float | None  # the building needs water in front of this y, and land behind it
     wall: float | None  # the y of the face of the wall that it brings along, which a garden wall may continue
 
@@ -51,12 +56,11 @@ def measure(layout: Layout) -> Dimensions:
     edge = place(layout, steps.at)
     foot = place(layout, (steps.at[0] + reach * steps.outward[0], steps.at[1] + reach * steps.outward[1]))
     away = math.dist(edge, foot)
-    inside = place(layout, ((front.start[0] + front.end[0]) / 2, front.start[1] + _room(layout)))
     return Dimensions(
         footprint=low[0] if len(low) == 1 else rectangle(width, depth, 0, (max(ys) + min(ys)) / 2),
         width=width,
         depth=depth,
-        overhang=max(roof.overhang for roof in layout.roofs) + 0.3,
+        overhang=max(roof.overhang + roof.push for roof in layout.roofs),
         floor=front.floor,
         eave=min(roof.level for roof in layout.roofs),
         height=max(roof.top for roof in layout.roofs),
@@ -66,28 +70,43 @@ def measure(layout: Layout) -> Dimensions:
         sides=layout.sides,
         entrance=foot,
         approach=((foot[0] - edge[0]) / away, (foot[1] - edge[1]) / away),
-        standpoint=(*inside, front.floor + EYE),
+        standpoint=(*place(layout, _standpoint(layout)), front.floor + EYE),
+        hooks=_hooks(layout),
         shore=layout.shore,
         wall=layout.wall,
     )
 
 
 def place(layout: Layout, point: Point) -> Point:
-    """Where a point of the layout is in the finished building. A circle is centred on the origin."""
-    x, y = bent(point, layout.radius)
-    return x, y + layout.shift
+    """Where a point of the layout is in the finished building."""
+    x, y = layout.bend(np.array(point, float)).tolist()
+    return x, y
 
 
-def _room(layout: Layout) -> float:
-    """How far one can step back from the front row before something is in the way."""
-    front = layout.rows[0].start[1]
-    shut = {"doors", "entry", "windows", "casements", "wall", "wall_window", "wall_fan"}
+def _standpoint(layout: Layout) -> Point:
+    """Behind the front's most central bay that can be seen through, as far back as there is room."""
+    front = layout.rows[0]
+    bays = zip(pairwise(front.posts()), front.fills, strict=True)
+    middles = [((start[0] + end[0]) / 2, fill) for (start, end), fill in bays if fill not in _SHUT]
+    x, fill = min(middles, key=lambda middle: abs(middle[0]))
     behind = [
-        row.start[1] - front
+        row.start[1] - front.start[1]
         for row in layout.rows
-        if row.start[1] == row.end[1] > front + 0.1 and row.fills[len(row.fills) // 2] in shut
+        if row.start[1] == row.end[1] > front.start[1] + 0.1
+        and row.floor == front.floor
+        and row.fills[len(row.fills) // 2] in _SHUT | {"entry"}
     ]
-    return min(min(behind, default=9) - 0.3, 1.4 * layout.roofs[-1].run, 3.0)
+    most = 1.3 if fill in ("entry", "wall_door") else 3.0
+    return x, front.start[1] + min(min(behind, default=9) - 0.3, 1.4 * layout.roofs[-1].run, most)
+
+
+def _hooks(layout: Layout) -> tuple[tuple[float, float, float], ...]:
+    """Under the rafters before the front's columns, or under its upper floor."""
+    front = layout.rows[0]
+    roofed = any(roof.level == front.top for roof in layout.roofs)
+    out, drop = (0.38, 0.16) if roofed else (0.17, 0.14)
+    posts = front.posts() if layout.sides else front.posts()[1:]
+    return tuple((*place(layout, (x, y - out)), front.top - drop) for x, y in posts)
 
 
 def _outline(layout: Layout, outline: Outline) -> Outline:

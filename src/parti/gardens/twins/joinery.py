@@ -28,7 +28,7 @@ def fill_bay(fill: str, width: float, height: float, pattern: str, curved: bool)
     if fill == "bench":
         _backrest(works, width)
     elif fill == "rail":
-        _railing(works, width, pattern)
+        railing(works, width, pattern)
     elif fill in ("doors", "entry", "windows", "casements", "clerestory"):
         _glazing(works, fill, width, height, pattern)
     elif fill == "screen":
@@ -42,14 +42,15 @@ def _backrest(works: Works, width: float) -> None:
     """The goose-neck rail that leans out over the water."""
     y, z = _GOOSE_NECK.T
     x = np.linspace(0.06, width - 0.06, round(width / 0.11))[:, None]
-    works.sweep(parts.RAILING, xyz(x, y, _SEAT + z), SQUARE, 0.028, (1, 0, 0), capped=False)
+    works.sweep(parts.BENCH_RAIL, xyz(x, y, _SEAT + z), SQUARE, 0.028, (1, 0, 0), capped=False)
     rails = xyz([-0.03, width + 0.03], y[[0, 3, 5], None], _SEAT + z[[0, 3, 5], None])
-    works.sweep(parts.RAILING, rails, circle(6), np.array([0.06, 0.03, 0.06])[:, None, None])
+    works.sweep(parts.BENCH_RAIL, rails, circle(6), np.array([0.06, 0.03, 0.06])[:, None, None])
     hooks = xyz([[0.0], [width]], [0, y[-1]], _SEAT + z[-1])
-    works.sweep(parts.RAILING, hooks, SQUARE, 0.035)
+    works.sweep(parts.BENCH_RAIL, hooks, SQUARE, 0.035)
 
 
-def _railing(works: Works, width: float, pattern: str) -> None:
+def railing(works: Works, width: float, pattern: str) -> None:
+    """Lattice panels under an open band and a handrail."""
     works.boxes(parts.RAILING, (0, width), (-0.03, 0.03), [(0.07, 0.13), (0.66, 0.71), (0.84, 0.91)])
     posts = np.linspace(0.1, width - 0.1, max(round(width / 1.1), 1) + 1)
     works.boxes(parts.RAILING, posts[:, None] + (-0.025, 0.025), (-0.025, 0.025), (0, 0.86))
@@ -60,8 +61,8 @@ def _railing(works: Works, width: float, pattern: str) -> None:
 
 def _glazing(works: Works, fill: str, width: float, height: float, pattern: str) -> None:
     """A row of leaves over a sill, under a transom where the bay is tall."""
-    foot = {"windows": _SILL, "casements": _SILL if height > 2 else 0.06}.get(fill, 0.08)
-    head = height - 0.5 if height > 2.85 else height
+    foot = {"windows": _SILL, "casements": _SILL if height > 1.95 else 0.06}.get(fill, 0.08)
+    head = height - 0.5 if height > 3.15 else height
     clear = width - 2 * _JAMB
     count = 2 * max(round(clear / 1.2), 1)
     if fill == "windows":
@@ -85,18 +86,21 @@ def _glazing(works: Works, fill: str, width: float, height: float, pattern: str)
 def _leaves(works: Works, leaf: Works, count: int, clear: float, z: float, ajar: bool = False) -> None:
     width = clear / count
     places, turns = xyz(_JAMB + width * np.arange(count), 0, z), np.zeros(count)
-    if ajar:  # the middle pair stands open, outwards
-        places[count // 2, 0] += width
-        turns[count // 2 - 1 : count // 2 + 1] = -100, -80
+    if ajar:  # up to two leaves fold back on each side of the middle
+        folded = min(count // 2, 2)
+        for way, turn in ((-1, 92), (1, 88)):
+            leaves = count // 2 + way * np.arange(folded) - (way < 0)
+            places[leaves, 0] = _JAMB + clear / 2 + way * (folded * width - 0.03 - 0.065 * np.arange(folded))
+            turns[leaves] = turn
     works.copy(leaf, placements(places, turns))
 
 
 @lru_cache(256)
 def _leaf(width: float, height: float, pattern: str, kind: str) -> Works:
-    """Stiles and rails round a lattice. A door is four tenths panel below and six tenths lattice above."""
+    """Stiles and rails round a lattice. A door has panels below, up to a third of its height."""
     works, stile = Works(), 0.05
     rails = {
-        "door": [0, 0.17, 0.38 * height - 0.17, 0.38 * height, height - 0.22],
+        "door": [0, 0.17, 0.35 * height - 0.17, 0.35 * height, height - 0.2],
         "window": [0, 0.16] if height > 1.2 else [0],
     }.get(kind, [0.0]) + [height - stile]
     works.boxes(parts.JOINERY, [(0.004, stile), (width - stile, width - 0.004)], (-0.03, 0.03), (0, height))
@@ -173,6 +177,6 @@ def blind_window() -> Works:
     """An octagonal window that is set on the face of a gable, about the origin."""
     works, hole = Works(), shapely.Polygon(circle(8) * 1.1)
     works.plate(parts.TRIM, _surround(hole, 0.09), -0.05, 0.02)
-    works.plate(parts.PANE, hole, -0.005, 0.02)
+    works.plate(parts.PAPER, hole, -0.005, 0.02)
     _grille(works, hole, "ice")
     return works

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 Point = tuple[float, float]
 Outline = tuple[Point, ...]
 """Corners, anticlockwise. The first side is the front."""
@@ -14,9 +17,9 @@ BED = -1.4  # piers and hulls reach down to here
 FOOTING = -0.6  # and plinths to here
 TREAD, RISER = 0.32, 0.15
 LINTEL = 0.42  # from the top of an eave purlin to the underside of its tie beam
-CAMBER = 0.5  # half the width of a round ridge's curve
+CAMBER = 0.34  # half the width of a round ridge's curve
 TILE_BED = 0.17  # rafters, boards and mortar, between a purlin's top and the pan tiles
-_CRESTS = {"round": 0.3, "ganzhe": 0.45, "cimao": 1.0, "wentou": 0.93, "buji": 1.06, "bulong": 1.36}
+_CRESTS = {"ganzhe": 0.45, "cimao": 1.0, "wentou": 0.93, "buji": 1.06, "bulong": 1.36}
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class Roof:
     def lift(self) -> float:
         """How far the eave rises at a corner. Blunter corners and smaller roofs rise less."""
         scale = self.overhang * (4 / max(len(self.outline), 4)) ** 0.55
-        return {"nenqiang": 1.2, "shuiqiang": 0.36}.get(self.corner, 0.0) * self.upturn * scale
+        return {"nenqiang": 1.2, "shuiqiang": 0.5}.get(self.corner, 0.0) * self.upturn * scale
 
     @property
     def push(self) -> float:
@@ -94,7 +97,7 @@ class Roof:
             return 0.2
         if self.kind in ("pointed", "cone", "half"):
             return 0.45 + 0.3 * self.run if self.peak else 0.0
-        return _CRESTS[self.ridge]
+        return min(0.17 + 0.04 * self.run, 0.3) if self.rounded else _CRESTS[self.ridge]
 
     @property
     def top(self) -> float:
@@ -109,7 +112,7 @@ class Platform:
     kind: Literal["plinth", "piers", "hull", "boards"]
     outline: Outline
     top: float
-    railed: tuple[int, ...] = ()  # the sides with a low stone rail
+    railed: tuple[int, ...] = ()  # the sides with a rail: of timber on boards, otherwise of stone
 
 
 @dataclass(frozen=True)
@@ -140,10 +143,14 @@ class Layout:
     wall: float | None = None  # the y of a wall's face, where the building is cut off
     shore: float | None = None  # water lies in front of this y
 
-    @property
-    def shift(self) -> float:
-        """The move along y, after bending, that centres a circle on the origin."""
-        return 0.0 if self.sides else -self.radius
+    def bend(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Where points, (..., 2 or 3), land in the finished building. A circle is centred on the origin."""
+        if not self.radius:
+            return points
+        angle, reach, bent = points[..., 0] / self.radius, self.radius - points[..., 1], points.copy()
+        bent[..., 0] = reach * np.sin(angle)
+        bent[..., 1] = (self.radius if self.sides else 0.0) - reach * np.cos(angle)
+        return bent
 
 
 def rectangle(width: float, depth: float, x: float = 0.0, y: float = 0.0) -> Outline:
@@ -183,11 +190,3 @@ def ring(
         row(start, end, bays[side % len(bays)], fills[side % len(fills)], floor, top, sill)
         for side, (start, end) in enumerate(ends)
     )
-
-
-def bent(point: Point, radius: float) -> Point:
-    """Where a point of a straight layout lands."""
-    if not radius:
-        return point
-    angle, reach = point[0] / radius, radius - point[1]
-    return reach * math.sin(angle), radius - reach * math.cos(angle)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from parti.errors import PartiError
 from parti.study.generator import Parameter, Parameters, Value
+from parti.study.parameters import checked_values
 
 if TYPE_CHECKING:
     import numpy as np
@@ -131,9 +132,8 @@ def sample(category: str, rng: "np.random.Generator") -> Parameters:
 def choose(category: str, parameters: Mapping[str, Value]) -> Choices:
     """Fills in what is missing and checks the rest. Names that are not a building's are left alone."""
     kind, values = _category(category), usual(category)
-    for parameter in PARAMETERS:
-        if parameter.name in parameters:
-            values[parameter.name] = _checked(parameter, parameters[parameter.name])
+    given = {name: parameters[name] for name in values if name in parameters}
+    values |= checked_values(given, PARAMETERS, "gardens")
     bays, ridge = float(values["bays"]), str(values["ridge"])
     rank = RIDGES.index(ridge)
     return Choices(
@@ -154,14 +154,3 @@ def _category(name: str) -> Category:
     if name not in CATEGORIES:
         raise PartiError(f"There is no category {name!r}. Choose from: {', '.join(CATEGORIES)}.")
     return CATEGORIES[name]
-
-
-def _checked(parameter: Parameter, value: Value) -> Value:
-    if parameter.choices:
-        if value not in parameter.choices:
-            raise PartiError(
-                f"{parameter.name} must be one of {', '.join(parameter.choices)}, not {value!r}."
-            )
-    elif isinstance(value, str) or not parameter.low <= value <= parameter.high:
-        raise PartiError(f"{parameter.name} must be from {parameter.low} to {parameter.high}, not {value!r}.")
-    return value

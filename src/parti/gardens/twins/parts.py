@@ -2,40 +2,30 @@
 
 from typing import NamedTuple
 
+from parti.geometry.scene import Colour
+
 
 class Part(NamedTuple):
     """All solids of one kind end up in one mesh."""
 
     name: str
     label: str
-    material: str  # "timber" takes the building's lacquer
+    material: str  # of `gardens.look`; "timber" takes the building's lacquer
     smooth: bool = False
+    colour: Colour | None = None  # in place of the material's
 
 
-COLOURS = {
-    "tile": "4A4D50",
-    "ridge": "3E4144",
-    "timber_chestnut": "5A2E22",
-    "timber_red": "7A2A20",
-    "timber_black": "2B211E",
-    "plaster": "ECE9E1",
-    "brick": "7C7F80",
-    "granite": "A9A59B",
-    "soffit": "A39B8E",
-    "paper": "CFC8B4",
-    "pane": "232A2B",
-    "plaque": "1C1816",
-    "gilt": "C9A24B",
-}
+LACQUERS = {"chestnut": "timber", "red": "red_timber", "black": "dark_timber"}
+_SOOT = (0.29, 0.3, 0.31, 1.0)  # ridges are plastered with lime and soot
 
 BED = Part("roof", "roof", "tile")
-SOFFIT = Part("soffit", "roof", "soffit")
+SOFFIT = Part("soffit", "roof", "tile", colour=(0.66, 0.63, 0.58, 1.0))
 TILE = Part("tile", "roof", "tile", smooth=True)
-DRIP = Part("eave tile", "roof", "tile")
-RIDGE = Part("ridge", "roof", "ridge")
-ORNAMENT = Part("ornament", "ornament", "ridge", smooth=True)
-FRET = Part("ridge fret", "ornament", "ridge")
-FINIAL = Part("finial", "ornament", "ridge")
+DRIP = Part("eave tile", "roof", "tile", colour=(0.4, 0.41, 0.41, 1.0))
+RIDGE = Part("ridge", "roof", "tile", colour=_SOOT)
+ORNAMENT = Part("ornament", "ornament", "tile", True, _SOOT)
+FRET = Part("ridge fret", "ornament", "tile", colour=_SOOT)
+FINIAL = Part("finial", "ornament", "tile", colour=_SOOT)
 RAFTER = Part("rafter", "beam", "timber")
 PURLIN = Part("purlin", "beam", "timber", smooth=True)
 BEAM = Part("beam", "beam", "timber")
@@ -47,11 +37,11 @@ TRIM = Part("brickwork", "wall", "brick")
 JOINERY = Part("joinery", "lattice", "timber")
 LATTICE = Part("lattice", "lattice", "timber")
 PAPER = Part("shell pane", "lattice", "paper")
-PANE = Part("glass pane", "lattice", "pane")
 RAILING = Part("railing", "railing", "timber")
+BENCH_RAIL = Part("bench rail", "bench_rail", "timber")
 STONE_RAIL = Part("stone rail", "railing", "granite")
 STONE = Part("plinth", "plinth", "granite")
 FLOOR = Part("floor", "plinth", "brick")
 BOARDS = Part("upper floor", "beam", "timber")
-PLAQUE = Part("plaque", "ornament", "plaque")
-GILT = Part("lettering", "ornament", "gilt", smooth=True)
+PLAQUE = Part("plaque", "ornament", "dark_timber")
+GILT = Part("lettering", "ornament", "bronze", True, (0.85, 0.7, 0.36, 1.0))

@@ -7,17 +7,21 @@ import numpy as np
 import shapely
 
 from parti.gardens.twins import parts
+from parti.gardens.twins.joinery import railing
+from parti.gardens.twins.lattices import hanging
 from parti.gardens.twins.layout import BED, FOOTING, RISER, TREAD, Platform, Point, Steps
 from parti.gardens.twins.works import Array, Works, along, xyz
 
 _KERB = 0.14  # thick
 
 
-def add_platform(works: Works, platform: Platform) -> None:
+def add_platform(works: Works, platform: Platform, pattern: str) -> None:
     """Stone platforms have a granite kerb round a floor of square bricks."""
     shape, top = shapely.Polygon(platform.outline), platform.top
     if platform.kind == "boards":
         works.slab(parts.BOARDS, shape, top - 0.14, top + 0.01)
+        for index in platform.railed:
+            _balcony(works, platform, index, pattern)
         return
     works.slab(parts.STONE, shape.buffer(-0.012, join_style="mitre"), top - _KERB, top - 0.004)
     works.slab(parts.FLOOR, shape.buffer(-0.36, join_style="mitre"), top - 0.05, top + 0.002)
@@ -39,6 +43,17 @@ def add_platform(works: Works, platform: Platform) -> None:
         if index in platform.railed:
             _stone_rail(side, length, top)
         works.merge(side, along(start, end))
+
+
+def _balcony(works: Works, platform: Platform, index: int, pattern: str) -> None:
+    """A railing between newels that hang below the floor, over an apron."""
+    start, end = (platform.outline * 2)[index : index + 2]
+    side, length = Works(), math.dist(start, end)
+    railing(side, length, pattern)
+    side.boxes(parts.BOARDS, (0, length), (-0.02, 0.04), (-0.2, 0.04))
+    side.bars(parts.LATTICE, hanging(length) * (1, 0.7) - (0, 0.2), 0.022, 0.03)
+    side.boxes(parts.RAILING, (-0.05, 0.05), (-0.05, 0.05), (-0.58, 1.02))
+    works.merge(side, along(start, end, platform.top))
 
 
 def _blocks(length: float, each: float) -> Array:

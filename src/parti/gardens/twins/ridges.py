@@ -69,18 +69,18 @@ def hip(works: Works, slope: Slope) -> None:
     path = slope.points(mitre * y, y, TILE_BED)
     outward = unit(np.array([-mitre, -1.0, 0.0]))
     side = (outward[1], -outward[0], 0)
-    near = np.clip(1 - (y - slope.tip) / 1.3, 0, 1)
-    packed = 0.2 * roof.upturn if roof.corner == "shuiqiang" else -0.09
-    heights = 0.21 + packed * near**2.5
-    works.sweep(parts.RIDGE, path, MOULDING, np.stack([0.2 - 0.08 * near**2, heights], axis=1), side)
+    near = np.clip(1 - (y - slope.tip) / 1.2, 0, 1)
+    heights = 0.19 - 0.07 * near**2
+    if roof.corner == "shuiqiang":  # packed up, and clear of the tiles before it reaches the tip
+        heights, path, near = (0.19 + 0.1 * roof.upturn * near**3)[:-3], path[:-3], near[:-3]
+    works.sweep(parts.RIDGE, path, MOULDING, np.stack([0.19 - 0.08 * near**2, heights], axis=1), side)
     normals = np.cross(side, unit(np.gradient(path, axis=0)))
-    length = roof.upturn * (0.55 if roof.corner == "nenqiang" else 0.72)
-    for share, level, girth in ((1.0, 1.12, 0.11), (0.55, 0.7, 0.085)):
+    length = roof.upturn * roof.overhang * (0.62 if roof.corner == "nenqiang" else 0.85)
+    for share, level, girth in ((1.0, 1.12, 0.11), (0.62, 0.76, 0.1), (0.3, 0.38, 0.12)):
         back = path + level * heights[:, None] * normals
-        horn = _curl(back[-1], back[-1] - back[-3], outward, share * length, 0.95 + 0.6 * share)
-        sizes = girth * np.concatenate([1 - 0.2 * near**2, np.linspace(0.76, 0.26, len(horn))])
-        start = 0 if share == 1 else -5
-        line = np.concatenate([back[start:], horn])
+        horn = _curl(back[-1], back[-1] - back[-3], outward, share * length, 0.6 + 0.85 * share)
+        sizes = girth * np.concatenate([1 - 0.2 * near**2, np.linspace(0.78, 0.3, len(horn))])
+        line = np.concatenate([back[0 if share == 1 else -4 :], horn])
         works.sweep(parts.RIDGE, line, ROLL, sizes[-len(line) :, None], side)
 
 
@@ -97,8 +97,8 @@ def verges(works: Works, slope: Slope, foot: float, inset: float, height: float)
     """The ridges that run down from the main ridge's ends, `inset` from each end of the eave purlin."""
     y = slope.run - (slope.run - foot) * np.linspace(0, 1, 14) ** 1.4
     paths = slope.points([[inset], [slope.length - inset]], y, TILE_BED)
-    works.sweep(parts.RIDGE, paths, MOULDING, (0.2, height))
-    works.sweep(parts.RIDGE, paths + xyz(0, 0, 1.2 * height), ROLL, 0.11)
+    works.sweep(parts.RIDGE, paths, MOULDING, (0.18, height))
+    works.sweep(parts.RIDGE, paths + xyz(0, 0, 1.14 * height), ROLL, 0.1)
     works.turned(parts.FINIAL, _VASE * (0.24, 0.85), paths[:, -1], 4)
 
 

@@ -29,7 +29,7 @@ def add_roof(works: Works, roof: Roof, floor: float, fine: bool) -> None:
         if roof.kind == "skirt" or (roof.kind == "cone" and not roof.peak):
             ridges.band(own, slope)
         elif math.isfinite(slope.hip):
-            ridges.verges(own, slope, slope.hip - 0.15, slope.hip + 0.1, 0.24)
+            ridges.verges(own, slope, slope.hip - 0.15, slope.hip + 0.08, min(0.11 + 0.04 * roof.run, 0.25))
         elif roof.kind == "hard_gable":
             ridges.verges(own, slope, 0.1, 0.12 - VERGE, 0.15)
         works.merge(own, places)
@@ -144,10 +144,12 @@ def _gable(roof: Roof) -> Works:
     works.plate(parts.GABLE, wall, y, y + 0.08)
     if not start:
         return works
-    works.plate(parts.RIDGE, _bargeboard(roof, start, 0.24), start - 0.04, start + 0.03)
+    works.plate(
+        parts.RIDGE, _bargeboard(roof, start, min(0.06 + 0.055 * roof.run, 0.24)), start - 0.04, start + 0.03
+    )
     sill = float(profile(roof, np.array(y))) + TILE_BED
     ends = xyz([y + 0.15, 2 * roof.run - y - 0.15], y - 0.04, sill - 0.04)
-    works.sweep(parts.RIDGE, ends, ridges.MOULDING, (0.2, 0.17))
+    works.sweep(parts.RIDGE, ends, ridges.MOULDING, (0.16, 0.14))
     size = min((line[:, 1].max() - sill - 0.4) / 0.55, 2.0)
     if size > 0.5:
         places = placements(

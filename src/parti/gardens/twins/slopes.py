@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from parti.gardens.twins.layout import CAMBER, Outline, Point, Roof
 from parti.gardens.twins.works import Array, along, xyz
 
-RECESS = 0.3  # of a gable, behind the verge of a hip-and-gable roof
+RECESS = 0.2  # of a gable, behind the verge of a hip-and-gable roof
 VERGE = 0.3  # how far a hard gable's roof passes the last columns
 
 

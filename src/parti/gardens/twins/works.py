@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -10,7 +11,7 @@ from mapbox_earcut import triangulate_float64
 from numpy.typing import ArrayLike, NDArray
 
 from parti.gardens.twins.layout import Point
-from parti.gardens.twins.parts import COLOURS, Part
+from parti.gardens.twins.parts import LACQUERS, Part
 from parti.geometry.instances import placements, smooth_normals
 from parti.geometry.scene import Instances, Mesh, Scene
 
@@ -149,32 +150,26 @@ class Works:
         if len(transforms):
             self._copies[prototype].append(transforms)
 
-    def scene(self, lacquer: str = "chestnut", radius: float = 0.0, shift: float = 0.0) -> Scene:
-        """The meshes, with x bent round (0, `radius`) if that is given, then moved by `shift` along y."""
+    def scene(self, lacquer: str = "chestnut", warp: Callable[[Array], Array] | None = None) -> Scene:
+        """The meshes and instances, with every point moved by `warp`."""
 
-        def bend(points: Array) -> Array:
-            if not radius:
-                return points
-            angle, reach = points[..., 0] / radius, radius - points[..., 1]
-            return xyz(reach * np.sin(angle), radius + shift - reach * np.cos(angle), points[..., 2])
-
-        def meshes(works: Works, bent: bool) -> list[Mesh]:
+        def meshes(works: Works, move: Callable[[Array], Array] | None) -> list[Mesh]:
             joined = ((part, *works._joined(part)) for part in works._solids)
-            return [_mesh(part, bend(at) if bent else at, faces, lacquer) for part, at, faces in joined]
+            return [_mesh(part, move(at) if move else at, faces, lacquer) for part, at, faces in joined]
 
         groups, weather = [], np.random.default_rng(0)
         for prototype, placed in self._copies.items():
-            transforms, parts = np.concatenate(placed), meshes(prototype, False)
-            if radius:
+            transforms, parts = np.concatenate(placed), meshes(prototype, None)
+            if warp:
                 origins = transforms[:, None, :3, 3]
-                halves = transforms[:, :3, :3].transpose(0, 2, 1) / 2
-                transforms[:, :3, :3] = (bend(origins + halves) - bend(origins - halves)).transpose(0, 2, 1)
-                transforms[:, :3, 3] = bend(origins[:, 0])
+                axes = 0.1 * transforms[:, :3, :3].transpose(0, 2, 1)
+                transforms[:, :3, :3] = 5 * (warp(origins + axes) - warp(origins - axes)).transpose(0, 2, 1)
+                transforms[:, :3, 3] = warp(origins[:, 0])
             tints = None
             if parts[0].material == "tile":  # no two firings are alike
                 tints = weather.lognormal(0, 0.13, (len(transforms), 1)) * np.ones(3)
             groups.append(Instances(tuple(parts), transforms, tints, parts[0].name))
-        return Scene(meshes(self, True), instances=groups)
+        return Scene(meshes(self, warp), instances=groups)
 
     def _add(self, part: Part, vertices: Array, faces: Faces) -> None:
         """Solids, (n, vertices, 3), that all have the same faces."""
@@ -225,15 +220,15 @@ def _fan(corners: int) -> Faces:
 
 
 def _mesh(part: Part, vertices: Array, faces: Faces, lacquer: str) -> Mesh:
-    material = f"timber_{lacquer}" if part.material == "timber" else part.material
-    red, green, blue = (channel / 255 for channel in bytes.fromhex(COLOURS[material]))
+    material = LACQUERS[lacquer] if part.material == "timber" else part.material
+    normals = smooth_normals(vertices, faces) if part.smooth else None
     return Mesh(
         vertices,
         faces,
         part.name,
         "building",
         material,
-        colour=(red, green, blue, 1.0),
-        normals=smooth_normals(vertices, faces) if part.smooth else None,
+        colour=part.colour,
+        normals=normals,
         label=part.label,
     )
