@@ -52,6 +52,7 @@ class Term(_Table):
     absent: str = ""
     types: tuple[str, ...] = ()
     traits: tuple[str, ...] = ()
+    implies: tuple[str, ...] = ()
     when: tuple[str, ...] = ()
     likely: tuple[str, ...] = ()
     outranks: tuple[str, ...] = ()
@@ -64,7 +65,7 @@ class Term(_Table):
     def references(self) -> Iterator[str]:
         """The ids of the other terms that this one names."""
         yield from filter(None, (self.parent, self.needs))
-        yield from (*self.types, *self.traits, *self.outranks, *self.clashes)
+        yield from (*self.types, *self.traits, *self.implies, *self.outranks, *self.clashes)
         for rule in (*self.when, *self.likely):
             yield from (cue.removeprefix("-") for cue in rule.replace("|", " ").split())
 
