@@ -28,6 +28,7 @@ class Twin:
     meshes: list[Mesh]
     instances: list[Instances]
     dimensions: Dimensions
+    layout: Layout
 
     @property
     def scene(self) -> Scene:
@@ -56,7 +57,7 @@ def build(category: str, parameters: Mapping[str, Value], fine: bool = True) -> 
         crown = Works()
         ridges.finial(crown, layout.roofs[-1], layout.sides or 16)
         scene = replace(scene, meshes=scene.meshes + crown.scene().meshes)
-    return Twin(category, scene.meshes, scene.instances, measure(layout))
+    return Twin(category, scene.meshes, scene.instances, measure(layout), layout)
 
 
 def _hang_plaque(works: Works, at: tuple[float, float, float], column: float) -> None:

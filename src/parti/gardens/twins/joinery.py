@@ -99,10 +99,11 @@ def _leaves(works: Works, leaf: Works, count: int, clear: float, z: float, ajar:
 def _leaf(width: float, height: float, pattern: str, kind: str) -> Works:
     """Stiles and rails round a lattice. A door has panels below, up to a third of its height."""
     works, stile = Works(), 0.05
-    rails = {
-        "door": [0, 0.17, 0.35 * height - 0.17, 0.35 * height, height - 0.2],
-        "window": [0, 0.16] if height > 1.2 else [0],
-    }.get(kind, [0.0]) + [height - stile]
+    between = {
+        "door": [0.17, 0.35 * height - 0.17, 0.35 * height, height - 0.2],
+        "window": [0.16] if height > 1.2 else [],
+    }
+    rails = [0, *between.get(kind, []), height - stile]
     works.boxes(parts.JOINERY, [(0.004, stile), (width - stile, width - 0.004)], (-0.03, 0.03), (0, height))
     works.boxes(parts.JOINERY, (stile, width - stile), (-0.028, 0.028), np.add.outer(rails, (0, stile)))
     fields = np.stack([np.add(rails[:-1], stile), rails[1:]], axis=1)

@@ -85,7 +85,7 @@ def add_steps(works: Works, steps: Steps) -> None:
     tread = np.arange(1, max(count, 2))[:, None]
     tops = steps.top * (1 - tread / max(count, 2))
     out = -steps.span - TREAD * tread
-    own.boxes(parts.STONE, (-half, half), out + (0, TREAD + 0.06), tops * (0, 1) + (-0.3, 0))
+    own.boxes(parts.STONE, (-half, half), out + np.array([0, TREAD + 0.06]), tops * (0, 1) + (-0.3, 0))
     if steps.span:
         own.boxes(parts.STONE, (-half, half), (-steps.span, 0.06), (steps.top - 0.15, steps.top))
         own.boxes(parts.STONE, (-half, half), (-steps.span, 0.25 - steps.span), (BED, steps.top - 0.15))

@@ -106,6 +106,18 @@ def slopes_of(roof: Roof) -> dict[Slope, Array]:
     return {slope: np.concatenate(transforms) for slope, transforms in placed.items()}
 
 
+def eave_lines(roof: Roof) -> list[Array]:
+    """The edge of each slope in plan, (n, 2), with the verges of a gabled roof."""
+    lines = []
+    for slope, places in slopes_of(roof).items():
+        x = np.linspace(*slope.span, 60)
+        edge = np.stack([x, slope.eave(x)], axis=1)
+        if slope.verge:
+            edge = np.concatenate([[(x[0], slope.run)], edge, [(x[-1], slope.run)]])
+        lines += list(edge @ places[:, :2, :2].transpose(0, 2, 1) + places[:, None, :2, 3])
+    return lines
+
+
 def mitres(corners: Outline, closed: bool) -> list[float]:
     """The tangent of half the left turn at each corner; 0 at the ends of an open line."""
 

@@ -54,7 +54,7 @@ def course(pans: bool, fine: bool) -> Works:
     z = 0.03 - 0.028 * np.sin(angles) if pans else _ARCH * np.sin(angles) ** 0.7 - 0.005
     works = Works()
     if not fine:
-        works.sheets(parts.TILE, xyz(x, [[0.0], [1.02]], z))
+        works.sheets(parts.TILE, xyz(x, [[0.0], [1.0]], z))
         return works
     y = np.arange(_LAPS)[:, None, None] / _LAPS
     upper, lower = xyz(x, y + 1.04 / _LAPS, z), xyz(x * 1.06, y, z + 0.014)
