@@ -6,8 +6,9 @@ import shapely
 from parti.gardens import twins
 from parti.gardens.scenery.bridges import balustrade
 from parti.gardens.scenery.plan import Placed, Plan
+from parti.gardens.scenery.programme import FROM_ABOVE
 from parti.gardens.scenery.site import Site
-from parti.gardens.scenery.solids import mesh, prism, upright
+from parti.gardens.scenery.solids import mesh, prism, stations, upright
 from parti.geometry.scene import Scene
 
 BUILDING_LABELS = ("building", "second_building")
@@ -26,6 +27,13 @@ def erect(site: Site, models: list[Scene]) -> None:
         site.build_on(building.footprint, _approach(building))
         if not site.plan.inside or building is site.plan.focus:
             site.sight.keep_points(building.outline, base + size.floor + 0.5, base + size.height - 0.6)
+        x, y, _ = size.standpoint
+        for east, north in building.world([(x, y), (0, 0)]):
+            site.lamps.append((east, north, base + size.floor + 2.1))
+        if site.programme["viewpoint"] in FROM_ABOVE:
+            site.sight.keep_points(
+                [site.plan.station.spot(way, along) for way in (-0.7, 0.7) for along in (0.5, 0.85)], 0, 0
+            )
         if base > 1:
             _stair(site, building)
 
@@ -61,6 +69,7 @@ def run_corridor(site: Site) -> None:
         points = plan.boundary[2:5] + np.array([(0.6 * side, -1.7), (0.3 * side, -1.6), (1.6 * side, -1.0)])
     site.insert(twins.corridor(points, timber=site.programme["timber"]), "corridor")
     site.build_on(shapely.linestrings(points).buffer(1.2, cap_style="square"))
+    site.lamps += [(x, y, 2.3) for x, y in stations(shapely.linestrings(points), 6)[0]]
     if site.programme.wishes.asks("corridor", "bench_rail"):
         site.sight.keep_points([points[0], points[0] + 0.7 * (points[1] - points[0])], 0.3, 3.4)
 

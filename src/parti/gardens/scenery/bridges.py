@@ -99,6 +99,6 @@ def _arch(site: Site, start: Floats, end: Floats) -> None:
 
 
 def _covered(site: Site, start: Floats, end: Floats) -> None:
-    site.insert(twins.corridor([tuple(start), tuple(end)], bridge=True), "covered_bridge")
+    site.insert(twins.corridor([start, end], timber=site.programme["timber"], bridge=True), "covered_bridge")
     site.build_on(shapely.linestrings([start, end]).buffer(1.2, cap_style="square"))
     site.sight.keep_points([start, end], 0.3, 3.6)

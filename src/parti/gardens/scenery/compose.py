@@ -7,10 +7,11 @@ import numpy as np
 from parti.gardens.scenery import architecture, bridges, distance, ornaments, planting, rockwork, walls
 from parti.gardens.scenery.ground import Ground
 from parti.gardens.scenery.inspection import Inspection, Inspector
+from parti.gardens.scenery.lighting import light_for
 from parti.gardens.scenery.plan import Plan
 from parti.gardens.scenery.site import Site
 from parti.geometry.scene import Scene
-from parti.render.tracing import Stage
+from parti.render.tracing import Look, Stage
 
 _ATTEMPTS = 4
 
@@ -22,6 +23,7 @@ class Garden:
     plan: Plan
     scene: Scene
     stage: Stage
+    look: Look
     inspection: Inspection
 
     @property
@@ -42,7 +44,7 @@ def compose(plan: Plan, seed: int) -> Garden:
         site.add(*land)
         _furnish(site)
         stage = Stage(site.scene)
-        tried.append(Garden(plan, site.scene, stage, inspector.inspect(stage)))
+        tried.append(Garden(plan, site.scene, stage, light_for(plan, site.lamps), inspector.inspect(stage)))
         if not tried[-1].inspection.faults:
             break
     return min(tried, key=lambda garden: len(garden.inspection.faults))

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from PIL import Image
 
 from parti.formats.pictures import encode
-from parti.gardens import drawings
-from parti.gardens.look import look, painted
+from parti.gardens.look import painted
 from parti.gardens.plants import lightened
 from parti.gardens.scenery.compose import Garden
 from parti.gardens.scenery.plan import ASPECT
@@ -19,12 +18,12 @@ WIDTH = 1024
 
 def picture(garden: Garden, width: int = WIDTH) -> Image.Image:
     """Path-traced and denoised."""
-    return Image.fromarray(tracing.picture(garden.stage, garden.plan.view, _look(garden), _size(width)))
+    return Image.fromarray(tracing.picture(garden.stage, garden.plan.view, garden.look, _size(width)))
 
 
 def preview(garden: Garden) -> Image.Image:
     """Small and quick."""
-    return Image.fromarray(tracing.preview(garden.stage, garden.plan.view, _look(garden)))
+    return Image.fromarray(tracing.preview(garden.stage, garden.plan.view, garden.look))
 
 
 def model(garden: Garden) -> Scene:
@@ -46,14 +45,11 @@ def export(garden: Garden, suffix: str, width: int = WIDTH) -> bytes:
     if suffix in pictures:
         return encode(pictures[suffix](), "png")
     if suffix == ".svg":
+        from parti.gardens import drawings
+
         return drawings.sheet(building.category, building.parameters).encode()
     return write_scene(model(garden), suffix)
 
 
 def _size(width: int) -> tuple[int, int]:
     return width, round(width * ASPECT)
-
-
-def _look(garden: Garden) -> tracing.Look:
-    programme = garden.plan.programme
-    return look(garden.plan.view, programme["season"], programme["light"], programme["weather"])

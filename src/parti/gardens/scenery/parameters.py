@@ -159,7 +159,7 @@ def _odds(parameter: Parameter, so_far: Parameters, wishes: Wishes) -> Odds:
     usual: dict[str, Odds] = {
         "crossing": {"zigzag_bridge": 4, "arch_bridge": 3, "covered_bridge": 1, "none": 1.5},
         "backdrop": {"white_wall": 3, "corridor": 3, "trees": 1},
-        "stone": {"taihu_rock": 3, "yellow_stone": 1},
+        "stone": {"taihu_rock": 3, "yellow_stone": so_far.get("siting") != "court"},
         "season": _seasons(brief),
         "accent": _ACCENTS[str(so_far.get("season", "summer"))],
         "light": {"morning": 5, "noon": 2, "dusk": 1.5},

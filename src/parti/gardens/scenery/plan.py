@@ -65,11 +65,11 @@ class Shot:
     fill: float  # the building's share of the picture's height
     foot: float  # how far down the picture its foot lies
     field: float = 54.0
-    eye: float = 1.65
+    eye: float = 1.75
 
 
 _SHOTS = {
-    "across_water": Shot(0.42, 0.6),
+    "across_water": Shot(0.47, 0.62),
     "distant": Shot(0.26, 0.62, eye=2.2),
     "low_angle": Shot(0.68, 0.86, 64, 0.55),
     "close_up": Shot(0.9, 0.93, 44),
@@ -85,10 +85,10 @@ class Station:
     reach: float  # to the building
     field: float
 
-    def spot(self, across: float, along: float) -> Floats:
+    def spot(self, across: float | Floats, along: float | Floats) -> Floats:
         """The place `across` the picture, from −1 to 1, and `along` the way to the building, from 0 to 1."""
         half = math.tan(math.radians(self.field) / 2)
-        return np.array([self.x + across * half * along * self.reach, (along - 1) * self.reach])
+        return np.array([self.x + across * half * along * self.reach, (along - 1) * self.reach]).T
 
 
 @dataclass(frozen=True)
@@ -202,12 +202,12 @@ def _slots(
 
 def _camera(programme: Programme, focus: Placed, span: tuple[float, float]) -> tuple[Station, View]:
     viewpoint, wet = programme["viewpoint"], programme.has("pond")
-    shot = _SHOTS.get(viewpoint, Shot(0.54, 0.7) if wet else Shot(0.58, 0.77, 58))
+    shot = _SHOTS.get(viewpoint, Shot(0.56, 0.68) if wet else Shot(0.62, 0.76, 58))
     if programme.wishes.asks("reflection") and viewpoint != "from_inside":
         shot = replace(shot, fill=min(shot.fill, 0.44), foot=0.58)
     elif viewpoint in ("close_up", "low_angle") and programme.wishes.wanted:
         shot = replace(shot, fill=min(shot.fill, 0.68), foot=0.76)  # leaves room for what is asked for
-    across = 1.0 if viewpoint == "close_up" else 0.88
+    across = 1.0 if viewpoint == "close_up" else 0.92
     if programme.opening:
         shot, across = Shot(0.34, 0.6, 60, 1.2), 0.56
     crowding = 1 + 0.025 * max(len(programme.wishes.wanted) - 4, 0)
@@ -241,7 +241,7 @@ def _boundary(
     xs, back = focus.outline[:, 0] * side, focus.outline[:, 1].max()
     gap = {"knoll": 5.5, "island": 9.5}.get(programme.siting, 3.5 if size.shore is None else 5.5)
     if size.wall is not None:
-        near = focus.world([(side * (size.width / 2 + 3), size.wall + 0.16), (-side * 4, size.wall + 0.16)])
+        near = focus.world([(side * (size.width / 2 + 3), size.wall + 0.3), (-side * 4, size.wall + 0.3)])
         near[:, 0] *= side
         fold = near[1] + (-6, -0.3)
     else:
@@ -313,23 +313,41 @@ def _clearing(plan: Plan, rng: np.random.Generator) -> Shape:
     programme, station, side, reach = plan.programme, plan.station, plan.side, plan.station.reach
     breadth, wet = programme.number("breadth"), programme.has("water")
     ashore = programme.wishes.asks("paving", "courtyard") or programme.opening
-    south = -reach + (max(0.4 * reach, 9) if wet and ashore else 2.5 if wet else -4)
+    south = -reach + (max(0.4 * reach, 9) if ashore else 2.5)
     if programme.has("stream") and not programme.has("pond"):
         bends = [(0.25, 0.75), (-0.25, 0.58), (0.3, 0.42), (-0.3, 0.28), (-3, 0.16)]
         line = [*plan.inlet[:0:-1], *(station.spot(across * side, along) for across, along in bends)]
         opened, kept = [_strip(line, 1.55 * breadth)], []
+    elif not wet:
+        court = plan.focus.world((0, -plan.focus.size.depth / 2 - 1.5))
+        walk = [
+            station.spot(0.1 * side, 0) - (0, 6),
+            station.spot(-0.3 * side, 0.25),
+            station.spot(0.15 * side, 0.55),
+            court,
+        ]
+        opened = [
+            _blob(court, (0.5 * plan.focus.size.width + 1.5, 3.8 * breadth), rng),
+            _winding(walk, (1.5 * breadth, 2.0), rng),
+        ]
+        opened, kept = [*opened, _strip([court, *plan.inlet[1:]], 0.8)], []
     else:
-        radii = ((0.56 if wet else 0.34) * reach * breadth, -south / 2)
+        radii = (0.56 * reach * breadth, -south / 2)
         opened = [
             _blob((station.x, south / 2), radii, rng),
-            _winding(plan.inlet, (3.0, 1.8) if wet else (1.2, 0.8), rng),
+            _winding(plan.inlet, (3.0, 1.8), rng),
         ]
+        if not ashore:
+            opened.append(_strip([(station.x, south + 2), (station.x, south / 2)], 2.6))
         outwards = np.sign(plan.spit[0] - station.x)
         kept = [
             _winding(
                 [plan.spit + (outwards * 1.4, 0), plan.spit + (outwards * 0.6 * reach, -3)], (1.7, 5), rng
             )
         ]
+        if rng.random() < 0.7 and not plan.inside:  # the near bank shows in the other lower corner
+            toe = station.spot(-outwards * rng.uniform(0.95, 1.15), 8.2 / reach)
+            kept.append(_strip([toe, toe - (4 * outwards, 2), toe - (4 * outwards, 9)], 1.3))
     if "rockery" in plan.slots:
         x = plan.slots["rockery"]
         kept.append(_strip([(x, -0.3), (x, 9)], 2.9))

@@ -120,12 +120,10 @@ def _canopy(site: Site, density: float) -> None:
         seen, top = site.sight.places(feet), site.sight.places(feet + (0, 0, 1))
         roof = site.sight.places([(0, 0, plan.focus.at[2] + plan.focus.size.height)])[0]
         dip = np.exp(-(((seen[:, 0] - roof[0] - 0.06 * plan.side) / 0.27) ** 2))
-        low = roof[1] + (0.2 if site.programme.composes("borrowed_view") else 0.12)
-        skyline = (
-            low
-            - (1 - dip) * (0.2 if site.programme.composes("borrowed_view") else 0.32)
-            + rng.normal(0.02, 0.05, len(feet))
+        low, high = (
+            (0.42, 0.2) if site.programme.composes("borrowed_view") else (min(roof[1] + 0.12, 0.33), -0.1)
         )
+        skyline = high + dip * (low - high) + rng.normal(0.02, 0.05, len(feet))
         allowed = (seen[:, 1] - skyline) / (seen[:, 1] - top[:, 1]).clip(1e-4)
         heights = np.where(abs(seen[:, 0] - 0.5) < 0.7, np.minimum(heights, allowed.clip(5.5)), heights)
     _scatter(site, _CANOPY[site.programme["season"]] | {"pine": 0.6}, points, heights)
@@ -135,7 +133,10 @@ def _understorey(site: Site, density: float) -> None:
     """Small trees and bamboo before the wall, and evergreens to close the gaps between trunks."""
     ground, accent, reach = site.ground, site.programme["accent"], site.plan.station.reach
     points = site.points[site.plantable(site.points, 0.7) & (site.room(site.points) > 1.2)]
-    points = _spaced(points[points[:, 1] > -0.62 * reach], 4.6 / density**0.5)
+    points = _spaced(
+        points[points[:, 1] > -0.62 * reach],
+        (6 if site.programme["viewpoint"] in FROM_ABOVE else 4.6) / density**0.5,
+    )
     walled = site.programme.has("white_wall")
     seasonal = {"spring": "crabapple", "autumn": "maple", "winter": "plum"}.get(
         site.programme["season"], "banana"
@@ -158,7 +159,7 @@ def _understorey(site: Site, density: float) -> None:
 def _shrubs(site: Site, density: float) -> None:
     """Jasmine trails over the bank, shrubs gather in drifts, and mondo grass covers what is left."""
     ground, rng, station = site.ground, site.rng, site.plan.station
-    wedge = [station.spot(rng.uniform(-1.15, 1.15), rng.uniform(0.15, 1.35)) for _ in range(7000)]
+    wedge = station.spot(rng.uniform(-1.15, 1.15, 9000), rng.uniform(0.15, 1.35, 9000))
     points = rng.permutation(np.r_[site.points, wedge])
     points = points[site.plantable(points, 0.15) & (ground.outside(points) < 0)]
     shore, drift = ground.water(points), ground.swell(points * (-1.7, 1.7))
@@ -183,14 +184,13 @@ def _aquatics(site: Site) -> None:
     points = site.points[(ground.water(site.points) < -1.1) & (site.room(site.points) > 0.9)]
     feet = ground.on(points)
     aside = abs(site.sight.places(feet)[:, 0] - site.sight.places([(0, 0, 0)])[0, 0])
-    apart = np.linalg.norm(feet - site.plan.view.eye, axis=1) > 6.5
+    apart = np.linalg.norm(feet - site.plan.view.eye, axis=1) > 8
     lush = ground.swell(points * 1.3) + 6 * (aside.clip(0, 0.45) - 0.3) + 0.12 * ground.water(points)
     if lotus:
-        _scatter(
-            site, {"lotus": 1}, _spaced(points[apart & (lush > (-0.6 if wishes.asks("lotus") else 0.2))], 1.7)
-        )
+        drifts = _spaced(points[apart & (lush > (-0.4 if wishes.asks("lotus") else 0.5))], 1.45)
+        _scatter(site, {"lotus": 1}, drifts, site.rng.uniform(0.7, 1.0, len(drifts)))
     elif season != "winter" and wishes.allows("lotus"):  # a lily pad passes for a lotus leaf
-        _scatter(site, {"water_lily": 1}, _spaced(points[lush > 0.5], 1.5))
+        _scatter(site, {"water_lily": 1}, _spaced(points[lush > 0.8], 1.5))
 
 
 def _nearest(site: Site, species: str, land: Floats, near: Floats, height: float) -> None:
@@ -199,6 +199,7 @@ def _nearest(site: Site, species: str, land: Floats, near: Floats, height: float
     free = (site.sight.intrusion(site.sight.boxes(feet, radius, height)) < 0.7) & (
         site.room(feet) > 0.5 * radius
     )
+    free &= ~site.shading(feet, np.full(len(feet), 0.7 * radius), np.full(len(feet), height))
     if free.any():
         foot = feet[free][[np.linalg.norm(feet[free, :2] - near, axis=1).argmin()]]
         _set(site, species, foot, height)
@@ -225,8 +226,9 @@ def _scatter(
         kind, these = SPECIES[species], chosen == number
         tall = kind.height * site.rng.uniform(0.75, 1.2, these.sum()) if heights is None else heights[these]
         boxes = site.sight.boxes(feet[these], 0.85 * kind.radius * tall / kind.height, tall)
+        shading = site.shading(feet[these], kind.radius * tall / kind.height, tall)
         looming = (boxes[:, 3] - boxes[:, 1] > 0.3 + 0.12 * tall) & (site.sight.unseen(boxes) < 0.95)
-        free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming)[:limit]
+        free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming & ~shading)[:limit]
         _set(site, species, feet[these][free], tall[free])
 
 

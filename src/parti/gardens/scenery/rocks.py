@@ -1,6 +1,7 @@
 """Prototype rocks. Taihu limestone is dissolved by water; yellow stone splits along its beds."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +25,17 @@ def boulder(stone: str, variant: int) -> Mesh:
     rng = np.random.default_rng([1, variant])
     if stone == "yellow_stone":
         return _bedded(rng)
-    shape = (44, 34, 26)
+    shape = (40, 30, 22)
     x, y, z = _cells(shape)
     field = np.full(shape, 99, np.float32)
-    for level in (-5, 0, 5):  # ledges, each slipped a little from the last
+    for level in (-4, 0, 4):  # ledges, each slipped a little from the last
         dx, dy, tilt = rng.normal(0, (2.5, 2, 0.1))
-        a, b = rng.uniform(12, 17), rng.uniform(8.5, 12)
+        a, b = rng.uniform(11, 16), rng.uniform(8, 11)
         reach = (
-            abs((x - dx) / a) ** 3 + abs((y - dy) / b) ** 3 + abs((z - level - tilt * x) / 4.2) ** 3
+            abs((x - dx) / a) ** 3 + abs((y - dy) / b) ** 3 + abs((z - level - tilt * x) / 3.6) ** 3
         ) ** (1 / 3)
         field = np.minimum(field, 6 * (reach - 1))
-    field += 1.3 * _noise(rng, shape, 2.6) + _scallops(rng, shape, 6.5, 3.6) + 0.25 * _noise(rng, shape, 0.9)
+    field += 1.1 * _noise(rng, shape, (3.5, 3.5, 1.6)) + _scallops(rng, shape, 10, 3.4)
     return _surface(field, (1.0, 0.72, 0.5))
 
 
@@ -96,9 +97,9 @@ def _bedded(rng: np.random.Generator) -> Mesh:
     corners = np.array([(i, j, k) for i in (-1, 1) for j in (-1, 1) for k in (-1, 1)]).repeat(3, axis=0)
     levels = np.r_[0, np.sort(rng.uniform(0.14, 0.38, rng.integers(1, 3))), 0.5]
     blocks = []
-    for low, high in zip(levels, levels[1:], strict=False):
+    for low, high in pairwise(levels):
         joints = np.r_[-0.5, rng.uniform(-0.25, 0.25), 0.5] + rng.normal(0, 0.05, 3)
-        for left, right in zip(joints, joints[1:], strict=False):
+        for left, right in pairwise(joints):
             half = np.array([(right - left) / 2 + 0.03, rng.uniform(0.27, 0.39), (high - low) / 2 + 0.025])
             points = corners * half * (1 - rng.random(corners.shape) ** 2 * (0.7, 0.75, 0.4))
             points[:, :2] += points[:, 1::-1] * rng.normal(0, 0.22, 2)

@@ -21,29 +21,30 @@ def edge_banks(site: Site) -> None:
     if site.programme.stone is None:
         site.add(mesh([prism(edge.buffer(0.3 if wet else 0.1, quad_segs=2), -1.2, 0.1)], "granite", "kerb"))
         return
-    base, scale = (WATER_LEVEL - 0.16, 1.0) if wet else (-0.08, 0.62)
-    for course, chance in enumerate((9, 0.75, -0.35, -1.1) if wet else (9, -0.5)):
-        lines = [stations(line, 0.85 * scale) for line in shapely.get_parts(edge)]
-        points, turns = (np.concatenate(column) for column in zip(*lines, strict=True))
-        inland = (
-            np.c_[ground.water(points + (0.3, 0)), ground.water(points + (0, 0.3))]
-            - ground.water(points)[:, None]
+    lines = [stations(line, 0.2) for line in shapely.get_parts(edge)]
+    points, turns = (np.concatenate(column) for column in zip(*lines, strict=True))
+    inland = (
+        np.c_[ground.water(points + (0.3, 0)), ground.water(points + (0, 0.3))]
+        - ground.water(points)[:, None]
+    )
+    remote = ease(np.linalg.norm(np.c_[points, 0 * turns] - site.plan.view.eye, axis=1), 5, 20)
+    scales = (0.55 + 0.45 * remote) * (1 if wet else 0.75)  # a large stone close by would fill the picture
+    behind = ground.heights(points + 5 * inland)
+    for course, chance in enumerate((9, 0.35, -0.6, -1.2) if wet else (9, -0.6)):
+        tally = np.floor(np.cumsum(0.2 / (1.05 * scales)) + rng.random())
+        levels = (WATER_LEVEL - 0.14 if wet else -0.08) + scales * (
+            0.36 * course + rng.normal(0, 0.05, len(points))
         )
-        points = (
-            points
-            + inland * (0.9 * course + rng.normal(0, 0.6, (len(points), 1)))
-            + rng.normal(0, 0.08, points.shape)
+        feet = np.c_[points + inland * (course + rng.normal(0, 0.6, (len(points), 1))), levels]
+        sizes = (scales * rng.lognormal(0.42 - 0.1 * course, 0.25, len(feet)))[:, None] * rng.uniform(
+            (0.85, 0.85, 0.6), (1.2, 1.2, 1.05), feet.shape
         )
-        sizes = (
-            scale
-            * rng.lognormal(0.2 - 0.08 * course, 0.22, (len(points), 1))
-            * rng.uniform(0.85, 1.2, (len(points), 3))
+        kept = (ground.swell(points) + rng.normal(0, 0.45, len(feet)) < chance) | (levels + 0.25 < behind)
+        kept &= (
+            (np.diff(tally, prepend=-1) > 0)
+            & (site.unbuilt(feet) > 0.35 + 0.1 * course)
+            & (ground.outside(feet) < -0.5)
         )
-        feet = np.c_[points, base + scale * (0.36 * course + rng.normal(0, 0.05, len(points)))]
-        kept = (ground.swell(points) + rng.normal(0, 0.45, len(points)) < chance) & (
-            site.unbuilt(points) > 0.25 * course
-        )
-        kept &= ground.outside(points) < -0.5
         if course:
             kept &= site.sight.intrusion(site.sight.boxes(feet, 0.5, 0.5 * sizes[:, 2])) < 2
         stack(site, feet[kept], sizes[kept], turns[kept] + rng.normal(0, 22, kept.sum()))

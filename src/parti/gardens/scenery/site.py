@@ -8,10 +8,14 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from parti.gardens.scenery.ground import Ground
+from parti.gardens.scenery.lighting import light_for
 from parti.gardens.scenery.plan import Floats, Plan, Shape
 from parti.gardens.scenery.sightlines import Sightlines
 from parti.geometry.instances import placements
 from parti.geometry.scene import Instances, Mesh, Scene
+from parti.render.tracing.view import Point
+
+_RAIL = "bench_rail"
 
 
 class Site:
@@ -21,6 +25,8 @@ class Site:
         self.plan, self.programme, self.ground, self.rng = plan, plan.programme, ground, rng
         self.sight = Sightlines(plan.view, 0.5 if plan.programme.opening else 1.0, caution)
         self.scene = Scene()
+        self._sun = np.array(light_for(plan).sky.sun_direction)
+        self.lamps: list[Point] = []  # unseen, and lit after sunset
         self._built: list[Shape] = []
         self._clear = ground.distances(shapely.Polygon())
         self._discs = np.zeros((0, 3))
@@ -43,15 +49,13 @@ class Site:
     def insert(self, part: Scene, label: str, at: ArrayLike = (0, 0, 0), turn: float = 0.0) -> None:
         """Add a piece of architecture under one label. Its bench rails keep theirs."""
         where = placements(at, turn)
-        for own in ("bench_rail", label):
-            rails = own == "bench_rail"
-            if rails and not self.programme.wishes.allows(own):
-                continue
-            if meshes := [mesh for mesh in part.meshes if (mesh.label == "bench_rail") == rails]:
-                self.copies(meshes, where, own)
-        self.scene.instances.extend(
-            replace(group, transforms=where @ group.transforms, label=label) for group in part.instances
-        )
+        rails = tuple(mesh for mesh in part.meshes if mesh.label == _RAIL)
+        rest = tuple(mesh for mesh in part.meshes if mesh.label != _RAIL)
+        once = np.eye(4)[None]
+        for group in (Instances(rest, once), Instances(rails, once), *part.instances):
+            own = _RAIL if group.parts and group.parts[0].label == _RAIL else label
+            if group.parts and (own != _RAIL or self.programme.wishes.allows(own)):
+                self.scene.instances.append(replace(group, transforms=where @ group.transforms, label=own))
 
     def build_on(self, *shapes: Shape) -> None:
         """Keep rocks and plants off these."""
@@ -75,6 +79,19 @@ class Site:
         """Whether each point is on soil, and `margin` from water, paving and buildings."""
         gaps = [self.ground.water(points), self.ground.paved(points), self.unbuilt(points)]
         return np.asarray(np.min(gaps, axis=0) > margin)
+
+    def shading(self, feet: Floats, radii: Floats, heights: Floats) -> NDArray[np.bool_]:
+        """Whether each tree would stand between the sun and the building's front."""
+        focus = self.plan.focus
+        front = np.append(focus.world((0, -focus.size.depth / 2)), focus.at[2] + 2)
+        level = np.linalg.norm(self._sun[:2])
+        along, across = (
+            (feet - front)[:, :2] @ np.array([self._sun[:2], self._sun[1::-1] * (1, -1)]).T / level
+        ).T
+        beam = front[2] + (along - 0.4 * radii) * self._sun[2] / level
+        return np.asarray(
+            (along > 0) & (abs(across) < radii + 0.25 * focus.size.width) & (feet[:, 2] + heights > beam)
+        )
 
     def show(self, near: ArrayLike, radius: float, height: float, among: Floats | None = None) -> Floats:
         """The best place near `near` for a thing that must be seen. It is then kept in view."""
