@@ -12,10 +12,11 @@ from parti.buildings.evaluation.figures import figures
 from parti.buildings.evaluation.joins import compare_joins
 from parti.buildings.evaluation.likeness import Figures, likeness, real_against_real
 from parti.buildings.evaluation.overlap import turned
+from parti.buildings.evaluation.soundness import soundness
 from parti.buildings.evaluation.targets import soundness_targets
 from parti.buildings.evaluation.windows import windows
 from parti.buildings.synthetic.building import synthetic_building
-from parti.buildings.volume import FLOOR, TILE, WALL
+from parti.buildings.volume import CIRCULATION, FLOOR, TILE, WALL
 
 UNTRAINED = 7000  # the number of the first procedural building used here; every seventh is large
 
@@ -67,12 +68,19 @@ def baselines(rng):
     )
 
 
+def stairs():
+    unseen = volumes_in(volumes_folder("unseen"))
+    found = {name: soundness(v).get("stair") for name, v in unseen.items() if (v.labels == CIRCULATION).any()}
+    show("Whole unseen buildings in which a stair is modelled", ["", "Walkable"], found.items())
+
+
 def copies(rng):
     training = list(volumes_in(volumes_folder("open")).values())
     training += [synthetic_building(number)[0] for number in range(115)]
     planted = []
     for volume in training[:64]:
-        tile = windows(volume, 1, seed=1)[0].window((*rng.integers(-3, 4, 2), 0))
+        corner = np.round((windows(volume, 1)[0].origin - volume.origin) / volume.pitch).astype(int)
+        tile = volume.window(tuple(corner + rng.integers(-6, 7, 3)))
         labels = turned(tile.labels, rng.integers(8))
         planted.append(replace(tile, labels=SPOILING["10% of material removed"](labels, rng)))
     fresh = [windows(synthetic_building(UNTRAINED + number)[0], 1)[0] for number in range(64)]
@@ -108,3 +116,4 @@ def seams(rng):
 if __name__ == "__main__":
     for check in (baselines, copies, seams):
         check(np.random.default_rng(0))
+    stairs()

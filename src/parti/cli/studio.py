@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import parti
+from parti.cli.gardens_brief import reader_option
 from parti.cli.output import PATH
 
 
@@ -14,7 +15,8 @@ from parti.cli.output import PATH
 @click.option("--port", type=click.IntRange(0, 65535), help="By default 8642, or any free one.")
 @click.option("--share", is_flag=True, help="Let jurors on the local network pick, each by a private link.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def studio(study: Path | None, port: int | None, share: bool, no_browser: bool) -> None:
+@reader_option
+def studio(study: Path | None, port: int | None, share: bool, no_browser: bool, reader: str) -> None:
     """Open the web app on a study, a new one, or the sample."""
     import threading
     import webbrowser
@@ -24,7 +26,7 @@ def studio(study: Path | None, port: int | None, share: bool, no_browser: bool) 
 
     with (
         parti.Study(study or SAMPLE_FOLDER, create=True) as opened,
-        Server(opened, port, share=share) as server,
+        Server(opened, port, share=share, reader=reader) as server,
     ):
         if study is None:
             server.studio.start_adding("Making the sample", lambda: fill_sample(opened))

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 
 from parti.errors import PartiError
 from parti.studio.context import Studio, TheStudy
-from parti.studio.routes import designs, files, generating, jury, picking, survey
+from parti.studio.routes import buildings, designs, files, gardens, generating, jury, picking, survey
 
 _WEB = Path(__file__).parent / "web"
 
@@ -20,7 +20,7 @@ _WEB = Path(__file__).parent / "web"
 def owner_app(studio: Studio) -> FastAPI:
     """Every screen. It is served on loopback only."""
     app = _app(studio)
-    for routes in (survey, designs, files, generating, jury):
+    for routes in (survey, designs, files, generating, buildings, gardens, jury):
         app.include_router(routes.router, prefix="/api")
     app.include_router(picking.router, prefix="/api/pick", dependencies=[Depends(_named_juror)])
 

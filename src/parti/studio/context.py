@@ -9,11 +9,12 @@ import orjson
 from fastapi import Depends, Request, Response
 
 from parti.studio.jobs import Job, Jobs
+from parti.studio.sketches import Sketches
 from parti.study.store import Study
 from parti.workflows.drafts import Added
 from parti.workflows.measuring import measure
 
-_PROBLEMS_LISTED = 200
+_PROBLEMS_LISTED, _DESIGNS_LISTED = 200, 64
 
 
 @dataclass
@@ -22,7 +23,9 @@ class Studio:
 
     study: Study
     shared_at: str = ""
+    reader: str = "rules"  # of gardens' briefs
     jobs: Jobs = field(default_factory=Jobs)
+    sketches: Sketches = field(default_factory=Sketches)
 
     def start_adding(self, title: str, work: Callable[[], Added]) -> Job:
         """Run work that adds designs, then embed their pictures."""
@@ -31,7 +34,8 @@ class Studio:
             added = work()
             job.problems += map(str, added.problems[:_PROBLEMS_LISTED])
             self.start_measuring()
-            return {"added": len(added.new), "repeated": len(added.repeated)}
+            ids = sorted({*added.new, *added.repeated})[-_DESIGNS_LISTED:]
+            return {"added": len(added.new), "repeated": len(added.repeated), "ids": ids}
 
         return self.jobs.start(title, run)
 

@@ -20,11 +20,13 @@ _LOOPBACK = ("127.0.0.1", "localhost")
 class Server:
     """Takes its ports when made, so `url` can be opened at once. `run` then answers until it is stopped."""
 
-    def __init__(self, study: Study, port: int | None = None, *, share: bool = False) -> None:
+    def __init__(
+        self, study: Study, port: int | None = None, *, share: bool = False, reader: str = "rules"
+    ) -> None:
         self._sockets = [_listen("127.0.0.1", port, USUAL_PORT)]
         port = self._sockets[0].getsockname()[1]
         self.url = f"http://127.0.0.1:{port}/"
-        self.studio = Studio(study)
+        self.studio = Studio(study, reader=reader)
         self._apps = {port: Guard(owner_app(self.studio), {f"{host}:{port}" for host in _LOOPBACK})}
         if share:
             self._sockets.append(_listen("0.0.0.0", None, min(port + 1, 65535)))
@@ -56,6 +58,7 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.studio.jobs.shut_down()
+        self.studio.sketches.shut_down()
         for listener in self._sockets:
             listener.close()
 

@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -122,10 +123,10 @@ def _table(study: Study, ranking: Standing, written: dict[int, dict[str, str]]) 
     columns: dict[str, Sequence[Value | None]] = {"name": [design.name for design in designs]}
     if any(design.origin.remark for design in designs):
         columns["Description"] = [design.origin.remark for design in designs]
-    for column in ranking.features.columns:
-        heading = ("in:" if column.kind == "parameters" else "out:") + column.name
-        values = [getattr(design, column.kind).get(column.name) for design in designs]
-        columns[heading] = [_with_unit(value, units.get(heading, "")) for value in values]
+    for prefix, kind in (("in:", "parameters"), ("out:", "measures")):
+        rows = [getattr(design, kind) for design in designs]
+        for name in dict.fromkeys(chain.from_iterable(rows)):
+            columns[prefix + name] = [_with_unit(row.get(name), units.get(prefix + name, "")) for row in rows]
     for page in range(max(len(design.pictures) for design in designs)):
         columns[f"img:{page + 1}" if page else "img"] = [
             written[design.id][design.pictures[page]] if page < len(design.pictures) else ""

@@ -3,10 +3,12 @@
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +18,8 @@ from parti.study.records import LIKING, Design
 from parti.study.store import Study
 from parti.taste.space import PRIOR_WEIGHT, Block, Space
 from parti.workflows.columns import Column, block_of, columns_of
+
+Item = TypeVar("Item")
 
 # The shipped predictor that each criterion starts from, and which way it points.
 _STARTING_BELIEFS = {LIKING: ("liking", 1), "complexity": ("complexity", 1), "simplicity": ("complexity", -1)}
@@ -32,8 +36,12 @@ class Features:
     def __init__(self, study: Study, designs: Sequence[Design]) -> None:
         self.designs = designs
         self.row_of = {design.id: row for row, design in enumerate(designs)}
+        examples = {design.origin.generator: design for design in designs if design.origin.generator}
+        self.generators = list(examples)
+        uses = Counter(name for design in examples.values() for name in design.parameters)
+        self._homonyms = {name for name, count in uses.items() if count > 1}
         self.columns: list[Column] = [
-            *columns_of([design.parameters for design in designs], "parameters"),
+            *columns_of([self.as_columns(d.parameters, d.origin.generator) for d in designs], "parameters"),
             *columns_of([design.measures for design in designs], "measures"),
         ]
         self.pictured = np.array([bool(design.pictures) for design in designs], dtype=bool)
@@ -46,6 +54,15 @@ class Features:
         self.lock = threading.RLock()
         self.built = time.monotonic()
         self.cost = 0.0
+
+    def as_columns(self, parameters: Mapping[str, Item], generator: str) -> Mapping[str, Item]:
+        """Parameters under the names of their columns, which keep a frame's depth apart from a building's."""
+        if not (self._homonyms and generator):
+            return parameters
+        return {
+            f"{name} of {generator}" if name in self._homonyms else name: value
+            for name, value in parameters.items()
+        }
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -42,6 +42,8 @@ class Sampler:
     real: float
     heat: float = 1.0  # scales the noise: lower is plainer, higher is wilder
     steps: int = STEPS
+    cool: float = 0.3
+    power: float = 1.0
 
     def fill(self, massing: Massing, seed: int, start: Start | None = None) -> Labels:
         """The labels of a building in this massing. Memory for all but the labels is that of one tile."""
@@ -94,7 +96,7 @@ class Sampler:
         for now, then in pairwise(clarities):
             gain, expected = then**2 - now**2, odds_at(now).softmax(0)
             evidence.mul_(now / then).add_(expected.float(), alpha=gain / then)
-            evidence.add_(noise.next(), alpha=self.heat * gain**0.5 / then)
+            evidence.add_(noise.next(), alpha=self.heat * min(1, self.cool / now) ** self.power * gain**0.5 / then)
         return by_column(odds_at(clarities[-1]).float().cpu().numpy().argmax(0).astype(np.uint8))
 
 

@@ -14,6 +14,7 @@ PITCH = 0.2  # metres; the lengths of this package, `synthetic` and `flow` are i
 SKIN = 2  # the thickness of outer walls and roofs
 MARGIN = 4  # around a massing, for eaves and balconies
 HEADROOM = 12
+DOOR_WIDTH, DOOR_HEIGHT = 5, 11
 SPLIT = 3  # how far a split level is raised
 
 OUTSIDE, INSIDE, FACADE, ROOF, SLAB, WELL, FOOT = range(7)

@@ -26,6 +26,13 @@ class Parent:
         return np.diff([*levels, int(over.min()) if len(over) else last + HEADROOM + 2])
 
     @property
+    def roof(self) -> Indices:
+        """Its height over the eaves, carried on beyond them, where the other parent's plan may reach."""
+        outside = ~self.massing.plan(self.massing.levels[-1])
+        nearest = ndimage.distance_transform_edt(outside, return_distances=False, return_indices=True)
+        return np.maximum(tops(self.massing.mass)[*nearest] - self.massing.levels[0] - self.heights.sum(), 0)
+
+    @property
     def stair(self) -> Floats:
         """Where its first stair is, as shares of its plan."""
         box = self.massing.wells[0].box if self.massing.wells else None
@@ -43,12 +50,10 @@ def between(
     storeys = [np.linspace(0, len(parent.heights) - 1, count).round().astype(int) for parent in parents]
     heights = shares @ [parent.heights[chosen] for parent, chosen in zip(parents, storeys, strict=True)]
     levels = 1 + np.cumsum([0, *np.maximum(heights.round().astype(int), HEADROOM + 2)])
-    roofs = [
-        np.maximum(tops(parent.massing.mass) - parent.massing.levels[0] - parent.heights.sum(), 0)
-        for parent in parents
-    ]
     places = [np.ix_(*map(_places, parent.labels.shape, shape)) for parent in parents]
-    rise = sum(part * roof[at] for part, roof, at in zip(shares, roofs, places, strict=True)).round()
+    # The mean of two roofs is a heap, so the nearer parent gives the shape, and both give the height.
+    roof = parents[share > 0.5].roof[places[share > 0.5]]
+    rise = (roof * min(shares @ [parent.roof.max() for parent in parents] / max(roof.max(), 1), 1)).round()
 
     z = np.arange(levels[-1] + rise.max() + MARGIN)
     mass = np.zeros((*shape, len(z)), np.bool_)

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from parti.buildings.massing.forms import Form, random_massing
 from parti.buildings.massing.massing import (
+    DOOR_HEIGHT,
     FACADE,
     INSIDE,
     MARGIN,
@@ -31,7 +32,7 @@ from parti.buildings.massing.stairs import (
 )
 from parti.buildings.parameters import PLANS, ROOFS, any_of
 from parti.buildings.synthetic import facades
-from parti.buildings.synthetic.facades import DOOR_HEIGHT, RAIL
+from parti.buildings.synthetic.facades import RAIL
 from parti.buildings.synthetic.layout import divide, doorways, partitions, tidy
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, TILE, WALL, Indices, Labels, Mask, Volume
 

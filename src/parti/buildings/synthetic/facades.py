@@ -3,11 +3,10 @@
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.massing import SKIN, Massing, inner
-from parti.buildings.synthetic.layout import DOOR_WIDTH, Run, runs
+from parti.buildings.massing.massing import DOOR_HEIGHT, DOOR_WIDTH, SKIN, Massing, inner
+from parti.buildings.massing.partings import Run, runs
 from parti.buildings.volume import EMPTY, FLOOR, OTHER, WALL, Indices, Labels, Mask
 
-DOOR_HEIGHT = 11
 RAIL = 5
 # Each style's window: its width (0 for the whole room's), sill and head.
 WINDOWS = {

@@ -1,36 +1,16 @@
 """The rooms of a storey, and the doorways that join them."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
 
-from parti.buildings.massing.massing import Box
+from parti.buildings.massing.massing import DOOR_WIDTH, Box
+from parti.buildings.massing.partings import partings
 from parti.buildings.volume import Indices, Mask
 
 _NARROWEST = 10
 _SMALLEST = 90  # cells; a smaller room joins its neighbour
-DOOR_WIDTH = 5
-
-
-class Run(NamedTuple):
-    """Cells [x, start:stop] that have one value."""
-
-    x: int
-    start: int
-    stop: int
-    value: int
-
-
-def runs(values: Indices, least: int) -> Iterator[Run]:
-    """The runs along y of a value other than 0 that have at least this length."""
-    padded = np.pad(values, ((0, 0), (1, 1)))
-    x, y = np.nonzero(padded[:, 1:] != padded[:, :-1])
-    for at in np.flatnonzero((np.diff(x) == 0) & (np.diff(y) >= least)).tolist():
-        if value := int(values[x[at], y[at]]):
-            yield Run(int(x[at]), int(y[at]), int(y[at + 1]), value)
 
 
 def divide(
@@ -108,13 +88,11 @@ def partitions(rooms: Indices) -> Mask:
 
 def doorways(floor: Indices, walls: Mask, halls: set[int], rng: np.random.Generator) -> list[Box]:
     """Openings that join all rooms, by way of the halls where they can. `floor` numbers the free floor."""
-    count, found = int(floor.max()) + 1, []
-    for axis, (rooms, wall) in enumerate(((floor, walls), (floor.T, walls.T))):
-        pairs = (rooms[:-2] * count + rooms[2:]) * (wall[1:-1] & (rooms[:-2] > 0) & (rooms[2:] > 0))
-        for run in runs(pairs, DOOR_WIDTH):
-            pair = divmod(run.value, count)
-            found.append((rng.random() - len(halls.intersection(pair)), axis, run, pair))
-    joined, boxes = DisjointSet(range(count)), []
+    found = [
+        (rng.random() - len(halls.intersection(pair)), axis, run, pair)
+        for axis, run, pair in partings(floor, walls)
+    ]
+    joined, boxes = DisjointSet(range(floor.max() + 1)), []
     for _, axis, run, pair in sorted(found):
         if joined.merge(*pair) or rng.random() < 0.08:
             spare = run.stop - run.start - DOOR_WIDTH

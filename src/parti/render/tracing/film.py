@@ -7,7 +7,7 @@ from parti.render.tracing.lanes import Floats
 from parti.render.tracing.look import Film
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
-_MIDDLE_GREY = 0.15
+_MIDDLE_GREY = 0.16
 _EVENNESS = 0.22  # how far broad areas of shade and of sky are drawn towards the middle tone
 
 
@@ -28,7 +28,7 @@ def denoise(exposed: Floats, quickly: bool) -> Floats:
 def develop(light: Floats, film: Film) -> NDArray[np.uint8]:
     """sRGB, (height, width, 3)."""
     stops = np.log(np.maximum(light @ _LUMINANCE, 1e-4))
-    low, high = np.percentile(stops[::3, ::3], [25, 85])
+    low, high = np.percentile(stops[::3, ::3], [25, 75])
     middle = np.float32((low + high) / 2)
     gain = np.exp(-middle - _EVENNESS * (_broad_tones(stops) - middle)) * np.float32(
         _MIDDLE_GREY * film.exposure

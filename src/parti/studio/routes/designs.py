@@ -9,6 +9,7 @@ from parti.studio.context import TheStudy, attachment, json
 from parti.study.records import LIKING, Mark
 from parti.study.store import stored_suffix
 from parti.workflows import designs
+from parti.workflows.buildings_storeys import is_building
 from parti.workflows.features import features_of
 from parti.workflows.images_analysis import ANALYSES, analysis_picture
 from parti.workflows.thumbnails import thumbnail
@@ -29,7 +30,12 @@ def details(study: TheStudy, design_id: int, criterion: str = LIKING) -> Respons
     return json(
         {
             "design": design,
+            "values": {
+                "parameters": features.as_columns(design.parameters, design.origin.generator),
+                "measures": design.measures,
+            },
             "models": {"model": design.model} | models if design.model else {},
+            "building": is_building(design),
             "neighbours": [features.designs[row].id for row in rows],
             "downloads": designs.download_suffixes(design),
             "analyses": ANALYSES if design.pictures else (),

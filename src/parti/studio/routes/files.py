@@ -84,6 +84,17 @@ def site(study: TheStudy, batch: UUID) -> Response:
         return json(frame_setting({}, outline, columns))
 
 
+@router.post("/uploads/{batch}/building")
+def building(
+    study: TheStudy, batch: UUID, kind: Annotated[Literal["footprint", "massing"], Body(embed=True)]
+) -> Response:
+    """The setting for buildings on an uploaded plan outline, or inside a massing model."""
+    from parti.workflows.buildings_generate import building_setting
+
+    with _uploaded(study, batch) as folder:
+        return json(building_setting({}, **{kind: next(folder.iterdir())}))
+
+
 @router.get("/export/{kind}")
 def export_file(
     study: TheStudy,

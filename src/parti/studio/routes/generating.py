@@ -1,7 +1,7 @@
 """Sliders with a live model, new designs, and suggestions."""
 
 import numpy as np
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from parti.geometry.write import write_scene
@@ -22,10 +22,18 @@ class Sketch(BaseModel):
     parameters: dict[str, float | str] = {}
     seed: int = Field(0, ge=0, lt=2**53)
     setting: str = ""
-    view: str = "plain"
+    view: str = ""  # one of the generator's views or export suffixes; by default its first view
     count: int = 24
     criterion: str = LIKING
     juror: str = ""
+
+    def drawn(self, name: str) -> bytes:
+        """The view as a GLB, or the export."""
+        maker = generator_named(name)
+        if self.view in maker.export_suffixes:
+            return maker.export(self.parameters, self.seed, self.setting, self.view)
+        scene = maker.scene(self.parameters, self.seed, self.setting, self.view or maker.views[0])
+        return write_scene(scene, ".glb")
 
 
 class Wish(BaseModel):
@@ -36,20 +44,23 @@ class Wish(BaseModel):
     juror: str = ""
     limits: list[str] = []
     like: str | None = None
+    generator: str | None = None
     surprise: float = 0.2
     seed: int = Field(0, ge=0)
 
 
 @router.get("/generators")
-def generators() -> Response:
-    """Each generator's parameters, measures and views."""
-    every = map(generator_named, GENERATORS)
-    return json(
-        {
-            each.name: {"parameters": each.parameters, "measures": each.measures, "views": each.views}
-            for each in every
-        }
-    )
+def generators(study: TheStudy) -> Response:
+    """Their names, and the one that the study used last. None is imported."""
+    used = (design.origin.generator for design in reversed(study.designs.all()))
+    return json({"names": list(GENERATORS), "latest": next(filter(GENERATORS.__contains__, used), None)})
+
+
+@router.get("/generators/{name}")
+def generator(name: str) -> Response:
+    """Its parameters, measures and views."""
+    found = generator_named(name)
+    return json({"parameters": found.parameters, "measures": found.measures, "views": found.views})
 
 
 @router.post("/generators/{name}/sample")
@@ -62,9 +73,15 @@ def sample(name: str, sketch: Sketch) -> Response:
 
 @router.post("/generators/{name}/model")
 def model(name: str, sketch: Sketch) -> Response:
-    """The GLB for these parameters."""
-    scene = generator_named(name).scene(sketch.parameters, sketch.seed, sketch.setting, sketch.view)
-    return Response(write_scene(scene, ".glb"), media_type="model/gltf-binary")
+    """The GLB of a view that takes no time."""
+    return Response(sketch.drawn(name), media_type="application/octet-stream")
+
+
+@router.post("/generators/{name}/drawing")
+async def drawing(request: Request, studio: TheStudio, name: str, sketch: Sketch) -> Response:
+    """A view that takes seconds. Its progress is in the state, and giving up the request stops it."""
+    drawn = await studio.sketches.draw(request, lambda: sketch.drawn(name))
+    return Response(drawn, media_type="application/octet-stream")
 
 
 @router.post("/generators/{name}/measures")

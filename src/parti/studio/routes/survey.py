@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, HTTPException, Response
 
 from parti.studio.context import TheStudio, TheStudy, json
 from parti.study.records import LIKING
+from parti.workflows.buildings_storeys import is_building
 from parti.workflows.columns import Column, Kind
 from parti.workflows.explaining import driver_in_words, explain, record_in_words
 from parti.workflows.features import Features, features_of
@@ -29,6 +30,7 @@ def state(studio: TheStudio) -> Response:
             "criteria": study.jury.criteria(),
             "jurors": study.jury.jurors(),
             "jobs": studio.jobs.all(),
+            "sketch": studio.sketches.current,
         }
     )
 
@@ -59,6 +61,7 @@ def survey(study: TheStudy, criterion: str = LIKING, juror: str = "", method: Me
             "id": [design.id for design in designs],
             "name": [design.name for design in designs],
             "picture": [design.pictures[0] if design.pictures else "" for design in designs],
+            "building": [is_building(design) for design in designs],
             "score": ranking.score[order].round(3),
             "uncertainty": ranking.uncertainty[order].round(3),
             "shown": ranking.shown[order],
@@ -66,6 +69,7 @@ def survey(study: TheStudy, criterion: str = LIKING, juror: str = "", method: Me
             "x": places[:, 0].copy(),
             "y": places[:, 1].copy(),
             "axes": space.plan_axes(),
+            "generators": features.generators,
             "marks": study.designs.marks(),
             "columns": [
                 vars(meanings[column.kind, column.name]) | {"kind": column.kind, "varies": column.varies}

@@ -13,8 +13,8 @@ export async function request(path, options) {
 
 export const address = (path, query = {}) => `${path}?${new URLSearchParams(query)}`;
 
-export const send = (path, body = {}) =>
-  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+export const send = (path, body = {}, signal = null) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
 
 export const get = async (path, query) => (await request(address(`/api/${path}`, query))).json();
 

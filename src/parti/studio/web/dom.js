@@ -75,6 +75,8 @@ export const signed = (score) => (score < 0 ? "−" : "+") + Math.abs(score).toF
 
 export const counted = (count, word) => `${count.toLocaleString("en")} ${word}${count === 1 ? "" : "s"}`;
 
+export const anySeed = () => 1 + Math.floor(Math.random() * 99999);
+
 /** Runs `work` at once, or if it is running, once more afterwards: sliders never queue up requests. */
 export function latest(work) {
   let running = false;

@@ -25,11 +25,12 @@ function finish(job, card) {
   card.element.remove();
   if (job.quiet && !job.problems.length) return;
   const lines = [...job.problems, ...job.notes];
+  const isElsewhere = job.result?.added > 0 && !location.hash.startsWith("#strip");
   const notice = h(job.problems.length ? ".notice.bad" : ".notice",
-    h(".row", h("b", outcome(job)), button("Close", () => notice.remove(), ".plain")),
+    h(".row", h("b", outcome(job)), isElsewhere && h("a", { href: `#strip/added/${job.result.ids}` }, "Show"), button("Close", () => notice.remove(), ".plain")),
     lines.length > 0 && h("ul", lines.map((line) => h("li", line))));
   document.getElementById("notices").append(notice);
-  if (!lines.length) setTimeout(() => notice.remove(), 3000);
+  if (!lines.length) setTimeout(() => notice.remove(), isElsewhere ? 6000 : 3000);
 }
 
 events.addEventListener("state", () => {

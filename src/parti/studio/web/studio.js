@@ -14,15 +14,16 @@ let visit = 0;
 
 // A screen gives its `element`, and may give `leave()`, and `changed()` to follow the study by itself.
 async function show() {
-  const [wanted, argument] = location.hash.slice(1).split("/");
-  const name = wanted in SCREENS || wanted === "design" ? wanted : store.state.count || store.state.jobs.some((job) => isActive(job) && !job.quiet) ? "pick" : "study";
+  const [wanted, ...path] = location.hash.slice(1).split("/");
+  const name = wanted in SCREENS || ["design", "strip"].includes(wanted) ? wanted : store.state.count || store.state.jobs.some((job) => isActive(job) && !job.quiet) ? "pick" : "study";
   const mine = ++visit;
   fill(navigation, Object.entries(SCREENS).map(([key, label]) => h("a", { href: `#${key}`, "aria-current": key === name }, label)));
+  document.querySelector("dialog")?.close();
   current.leave?.();
   current = {};
   main.ariaBusy = true;
   let next;
-  try { next = await (await import(`./screens/${name}.js`)).default(argument); } catch (error) {
+  try { next = await (await import(`./screens/${name}.js`)).default(...path); } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     next = { element: h("p.empty", error.message), changed: show };
   }
@@ -47,7 +48,7 @@ function showChoices() {
 
 async function poll() {
   if (!document.hidden) await refreshState().catch(() => {});
-  setTimeout(poll, store.state.jobs.some(isActive) ? 400 : 1500);
+  setTimeout(poll, store.state.sketch || store.state.jobs.some(isActive) ? 400 : 1500);
 }
 
 update.hidden = true;

@@ -1,14 +1,16 @@
 // An orbitable 3D model with a section slider.
 import { GLTFLoader, OrbitControls, THREE } from "/three.js";
-import { fill, h, select } from "./dom.js";
+import { fill, h, select, tabs } from "./dom.js";
+import { walking } from "./walking.js";
 
 const CUTS = { plan: [0, 1, 0], "cross section": [1, 0, 0], "long section": [0, 0, 1] };
+const PLAN_CUT = 1.3; // metres above a floor
 const KEYS = {
   forces: ["compression", "#1846a0, #609cd4, #b0b0b2, #ec8660, #b2182b", "tension"],
   utilisation: ["idle", "#b0b0b2, #f4d06f, #e8853a, #b2182b", "fully used"],
 };
 
-const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); });
+const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); if (part.isInstancedMesh) part.dispose(); });
 
 /** Draws the creases of a pale model, unless it is so detailed that finding them would stall the page. */
 function outline(model, plane) {
@@ -21,8 +23,8 @@ function outline(model, plane) {
   }
 }
 
-/** `wash` fades colours towards a white model, since those in BIM files are dark or garish. */
-export function viewer(wash = 0) {
+/** `wash` fades colours towards a white model, since those in BIM files are dark or garish. `lines` draws creases. */
+export function viewer({ wash = 0, lines = false, walk = false } = {}) {
   let renderer;
   try { renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true }); } catch {
     return { element: h(".viewer", h("p.empty", "This browser has no WebGL, so it cannot show 3D models.")), load() {}, leave() {} };
@@ -36,21 +38,45 @@ export function viewer(wash = 0) {
   Object.assign(sun.shadow, { radius: 3 }).mapSize.set(2048, 2048);
   const ground = new THREE.Mesh(new THREE.PlaneGeometry(1, 1).rotateX(-Math.PI / 2), new THREE.ShadowMaterial({ opacity: 0.13 }));
   ground.receiveShadow = true;
-  const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0xb9b2a6, 1.9), sun, sun.target, ground);
+  const lamp = new THREE.PointLight(0xfff4e4, 0, 0, 0.7); // carried indoors, where the sky alone lights every wall alike
+  const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0xb9b2a6, 1.9), sun, sun.target, ground, camera.add(lamp));
   const [plane, bounds, isCut] = [new THREE.Plane(), new THREE.Box3(), { value: false }];
-  let [model, framed, axis, pending] = [null, 0, "plan", 0];
+  let [model, framed, floors, storey, isInside, pending] = [null, 0, [], null, false, 0];
 
   function redraw() {
     pending ||= requestAnimationFrame(() => { pending = 0; renderer.render(scene, camera); });
   }
 
   function cut() {
-    const normal = new THREE.Vector3(...CUTS[axis]);
+    const normal = new THREE.Vector3(...CUTS[direction.value]);
     const [low, high] = [bounds.min.dot(normal), bounds.max.dot(normal)];
-    isCut.value = slider.value < 1;
+    isCut.value = slider.value < 1 && !isInside;
     plane.set(normal.negate(), low + (high - low) * (isCut.value ? slider.value : 2) + (isCut.value ? 0 : 1));
     renderer.shadowMap.needsUpdate = true;
     redraw();
+  }
+
+  function cutAbove(chosen) {
+    storey = chosen in floors ? chosen : null;
+    if (storey !== null) {
+      direction.value = "plan";
+      slider.value = (floors[storey] + PLAN_CUT - bounds.min.y) / (bounds.max.y - bounds.min.y);
+    }
+    const choose = (each) => { slider.value = 1; walker?.stepOut(); cutAbove(each); };
+    fill(storeys, floors.length > 0 && [h("span.soft", "Storey"), tabs([...floors.map((_, at) => [at, at + 1]), [null, "All"]], storey, choose)]);
+    cut();
+  }
+
+  function floorAt(ray) {
+    const solid = model.getObjectsByProperty("isMesh", true).filter((mesh) => !mesh.isInstancedMesh);
+    const hit = ray.intersectObjects(solid, false).find(({ point }) => isInside || plane.distanceToPoint(point) > 0);
+    return hit?.face.normal.y > 0.7 && hit.point;
+  }
+
+  function step(inside) {
+    isInside = inside;
+    lamp.intensity = inside && lines ? 1.4 : 0;
+    cut();
   }
 
   // Through a cut one sees the inside of walls; drawn dark, they read as solid, as in a section drawing.
@@ -78,9 +104,10 @@ export function viewer(wash = 0) {
     controls.update();
   }
 
-  async function load(glb, colouring) {
+  async function load(glb, { colouring, floors: heights = [] }) {
     const loaded = (await new GLTFLoader().parseAsync(glb, "")).scene;
     const previous = model;
+    walker?.stepOut();
     model = loaded;
     model.traverse((part) => {
       if (!part.material) return;
@@ -88,11 +115,12 @@ export function viewer(wash = 0) {
       if (part.isMesh) part.material.onBeforeCompile = showCutsDark;
       part.castShadow = part.receiveShadow = !part.material.transparent;
     });
-    if (wash) outline(model, plane);
+    if (lines) outline(model, plane);
     scene.add(model);
     const { radius, center } = bounds.setFromObject(model).getBoundingSphere(new THREE.Sphere());
     stage(radius || 1, center);
-    cut();
+    floors = heights;
+    cutAbove(storey);
     // Freed only once the new model is drawn, so that its shaders are reused instead of compiled again.
     previous?.removeFromParent();
     requestAnimationFrame(() => dispose(previous));
@@ -101,10 +129,10 @@ export function viewer(wash = 0) {
     element.dataset.loaded = Number(element.dataset.loaded ?? 0) + 1;
   }
 
-  const slider = h("input", { type: "range", min: 0, max: 1, step: 0.002, value: 1, oninput: cut, "aria-label": "Section" });
-  const key = h(".key.soft");
-  const element = h(".viewer", renderer.domElement, key,
-    h(".row.section", h("span.soft", "Cut"), select(Object.keys(CUTS), axis, (value) => { axis = value; cut(); }, "Direction of the cut"), slider));
+  const slider = h("input", { type: "range", min: 0, max: 1, step: 0.002, value: 1, oninput: () => cutAbove(null), "aria-label": "Section" });
+  const direction = select(Object.keys(CUTS), "plan", () => cutAbove(null), "Direction of the cut");
+  const [key, storeys, walker] = [h(".key.soft"), h(".row.storeys"), walk ? walking(camera, controls, floorAt, step) : null];
+  const element = h(".viewer", renderer.domElement, key, walker?.element, storeys, h(".row.section", h("span.soft", "Cut"), direction, slider));
   const watcher = new ResizeObserver(() => {
     if (!element.clientHeight) return;
     renderer.setSize(element.clientWidth, element.clientHeight, false);

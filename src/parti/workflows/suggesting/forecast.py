@@ -24,6 +24,7 @@ class Forecaster:
 
     features: Features
     votes: Votes
+    generator: str  # of the unmade designs; none for an imported table's rows
     measure_names: tuple[str, ...]
     taste: Taste
 
@@ -31,11 +32,9 @@ class Forecaster:
         self, parameters: Sequence[Parameters], measures: Sequence[Mapping[str, Value]]
     ) -> list[Block]:
         """Features of unmade designs."""
+        rows = [self.features.as_columns(each, self.generator) for each in parameters]
         return [
-            _worded(
-                block_of(columns_of(parameters, "parameters"), "parameters", len(parameters)),
-                self.features.columns,
-            ),
+            _worded(block_of(columns_of(rows, "parameters"), "parameters", len(rows)), self.features.columns),
             block_of(columns_of(measures, "measures"), "measures", len(measures)),
         ]
 
@@ -52,7 +51,7 @@ class Forecast:
 _latest: WeakKeyDictionary[Study, Forecaster] = WeakKeyDictionary()
 
 
-def forecaster(study: Study, criterion: str, measure_names: Sequence[str]) -> Forecaster:
+def forecaster(study: Study, criterion: str, generator: str, measure_names: Sequence[str]) -> Forecaster:
     """Learned once for as long as the designs and votes stay the same."""
     features = features_of(study)
     votes = votes_of(study, study.jury.criterion(criterion), features.row_of)
@@ -60,7 +59,7 @@ def forecaster(study: Study, criterion: str, measure_names: Sequence[str]) -> Fo
     if (
         known
         and known.features is features
-        and (known.votes, known.measure_names) == (votes, tuple(measure_names))
+        and (known.votes, known.generator, known.measure_names) == (votes, generator, tuple(measure_names))
     ):
         return known
     count = len(features.designs)
@@ -69,7 +68,7 @@ def forecaster(study: Study, criterion: str, measure_names: Sequence[str]) -> Fo
     ]
     space = Space(count, [features.blocks[0], block_of(measures, "measures", count)])
     taste = learn(space, votes.evidence, equal_jurors=votes.equal_jurors)
-    _latest[study] = Forecaster(features, votes, tuple(measure_names), taste)
+    _latest[study] = Forecaster(features, votes, generator, tuple(measure_names), taste)
     return _latest[study]
 
 
@@ -82,7 +81,8 @@ def forecast(
     juror: str | None = None,
 ) -> Forecast | None:
     """The taste for a design from its parameters and `generator.measure`. None while there are no votes."""
-    model = forecaster(study, criterion, [measure.name for measure in generator_named(generator).measures])
+    names = [measure.name for measure in generator_named(generator).measures]
+    model = forecaster(study, criterion, generator, names)
     if not model.votes.jurors:
         return None
     number = model.votes.number_of(juror and study.jury.juror(juror))

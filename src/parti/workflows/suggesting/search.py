@@ -89,7 +89,7 @@ def propose(
     origin, rows = _family(study, features, criterion, juror, model_design, generator)
     family = [features.designs[row] for row in rows]
     source = _source(study, features, origin, family, rows)
-    model = forecaster(study, criterion, source.measure_names)
+    model = forecaster(study, criterion, origin.generator, source.measure_names)
     if not model.votes.jurors and not like:
         notes.warning("There are no picks or ratings for %s yet, so these are only varied.", criterion)
     bounds = [parse_limit(text, source.units, source.choices) for text in limits]

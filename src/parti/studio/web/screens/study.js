@@ -26,7 +26,7 @@ export default function study() {
       h(".dropzone", h("h2", "Drop files or folders anywhere"),
         h("p.soft", "Pictures, PDF boards, 3D models, zips, Design Explorer tables, picks and ratings."),
         h(".row", chooser("Choose files", addFiles), chooser("Choose a folder", addFiles, { webkitdirectory: true }),
-          h("a.button", { href: "#generate" }, "Generate space frames"),
+          h("a.button", { href: "#generate" }, "Generate designs"),
           field("Subfolders", select(subfolders, adding.subfolders, (value) => { adding.subfolders = value; })))),
       h("h1", "Export"),
       h(".outputs", output("Report", "The ranking, map and explanation on one page", () => download("export/report", view)),

@@ -1,0 +1,1 @@
+"""Language models that read briefs, review prompts, and are fine-tuned to do so."""

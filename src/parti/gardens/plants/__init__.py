@@ -1,0 +1,5 @@
+"""The plants of a Jiangnan garden, grown by rule for each season."""
+
+from parti.gardens.plants.planting import SPECIES, lightened, plant
+
+__all__ = ["SPECIES", "lightened", "plant"]
