@@ -13,7 +13,7 @@ def test_links_lead_somewhere_and_commands_exist(parti, page):
     links = re.findall(r"\]\((?!http)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
     for command in set(
-        re.findall(r"^parti ((?:(?:jury|frames|paper|images|buildings) )?[a-z]+)", text, re.MULTILINE)
+        re.findall(r"^parti ((?:(?:jury|frames|paper|images|buildings|gardens) )?[a-z]+)", text, re.MULTILINE)
     ):
         assert "Usage" in parti(*command.split(), "--help").stdout
 

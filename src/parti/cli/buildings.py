@@ -11,7 +11,7 @@ import click
 
 from parti.cli.buildings_dcgan import dcgan
 from parti.cli.buildings_evaluate import evaluate
-from parti.cli.buildings_generate import blend, generate, regenerate, train, vary
+from parti.cli.buildings_generate import blend, generate, parameters, regenerate, train, vary
 from parti.cli.output import PATH, fail_if_any, json_option, print_json, print_table, seed_option
 from parti.geometry.read import UNITS, UP_AXES
 
@@ -64,7 +64,7 @@ def _convert(
     fail_if_any(problems)
 
 
-@click.group(commands=[generate, vary, blend, regenerate, train, evaluate, dcgan])
+@click.group(commands=[generate, parameters, vary, blend, regenerate, train, evaluate, dcgan])
 def buildings() -> None:
     """Generate buildings, or read them as labelled voxels from any 3D file, voxel array or atlas."""
 

@@ -11,11 +11,13 @@ from parti.cli.output import (
     PATH,
     Command,
     fail_if_any,
+    json_option,
     output_option,
     report_added,
     seed_option,
     study_argument,
 )
+from parti.cli.parameters import print_parameters
 from parti.geometry.read import UNITS, UP_AXES
 
 _model_option = click.option("--model", type=PATH, help="A model from `train`, instead of the shipped one.")
@@ -83,6 +85,13 @@ def generate(
         count = 1 if footprint or massing or fixed.keys() & {"width", "depth"} else 12
     with Study(study, create=True) as opened:
         report_added(generate(opened, "buildings", count, seed, fixed=fixed, setting=setting))
+
+
+@click.command()
+@json_option
+def parameters(as_json: bool) -> None:
+    """List the generator's parameters."""
+    print_parameters(PARAMETERS, as_json)
 
 
 @click.command()

@@ -277,7 +277,7 @@ class _State:
             for name, tensor in members.items()
         }
         progress = {name: str(getattr(self.outcome, name)) for name in _PROGRESS}
-        write_atomically(path, save(tensors, {"format": _FORMAT, "crc32": _checksum(tensors), **progress}))
+        write_atomically(path, save(tensors, {"format": _FORMAT, "crc32": checksum(tensors), **progress}))
 
     def resume(self, path: Path, *, precious: bool) -> None:
         """A `precious` checkpoint that cannot be used is refused rather than written over."""
@@ -291,7 +291,7 @@ class _State:
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = tensor
-        intact = "crc32" not in progress or progress["crc32"] == _checksum(tensors)
+        intact = "crc32" not in progress or progress["crc32"] == checksum(tensors)
         fits = all(
             _shapes(groups.get(name, {})) == _shapes(module.state_dict())
             for name, module in self.modules.items()
@@ -317,7 +317,7 @@ class _State:
         notes.info("Going on from step %s.", self.outcome.step)
 
 
-def _checksum(tensors: Mapping[str, Tensor]) -> str:
+def checksum(tensors: Mapping[str, Tensor]) -> str:
     """safetensors notices a file that is cut short, but not one whose numbers have changed."""
     total = 0
     for name in sorted(tensors):

@@ -15,6 +15,7 @@ from parti.buildings.flow.sampling import Sampler, Start
 from parti.buildings.massing.massing import Massing
 from parti.buildings.volume import Labels
 from parti.compute.device import best_device, fast_precision
+from parti.compute.training import checksum
 from parti.errors import PartiError
 
 SHIPPED = Path(__file__).parents[1] / "models" / "flow.safetensors"
@@ -51,7 +52,8 @@ class Model:
 
 def model_bytes(network: Network, real: float) -> bytes:
     weights = {name: weight.half().cpu() for name, weight in network.state_dict().items()}
-    return save(weights | {"real": torch.tensor(real)}, {"format": _FORMAT})
+    weights["real"] = torch.tensor(real)
+    return save(weights | {"crc32": torch.tensor(int(checksum(weights)))}, {"format": _FORMAT})
 
 
 def read_network(path: Path) -> tuple[Network, float]:
@@ -59,11 +61,13 @@ def read_network(path: Path) -> tuple[Network, float]:
     try:
         with safe_open(path, "pt") as file:
             found = (file.metadata() or {}).get("format", "")
-            weights = {name: file.get_tensor(name).float() for name in list(file.keys())}
+            weights = {name: file.get_tensor(name) for name in list(file.keys())}
         if found != _FORMAT:
             newer = found.startswith(_FORMAT[:-1])
             problem = "was saved by a newer Parti. Update Parti" if newer else "is not a building model"
             raise PartiError(f"{path} {problem}. `parti buildings train` makes one.")
+        if int(weights.pop("crc32")) != int(checksum(weights)):
+            raise SafetensorError("checksum")
         real = float(weights.pop("real"))
         with torch.device("meta"):
             network = Network()
@@ -72,7 +76,7 @@ def read_network(path: Path) -> tuple[Network, float]:
         raise PartiError(f"The model {path} cannot be opened. Was it moved?") from error
     except (SafetensorError, RuntimeError, KeyError) as error:
         raise PartiError(f"The model {path} is damaged. Put back a copy of it, or train it again.") from error
-    return network, real
+    return network.float(), real
 
 
 @lru_cache(maxsize=2)

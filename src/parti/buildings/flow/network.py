@@ -15,7 +15,7 @@ _COLUMN, _FINE, _COARSE, _MOOD = 48, 128, 192, 64
 _SHARED = 16  # channels that a block takes from the layer above, and as many from the one below
 _SURE = 3.0  # what a known label reads as; noise has a spread of 1
 # Quantiles of log clarity. Rooms are decided from -3.3 to -1.2, so most of the effort is spent there.
-_SHARES, _LOG_CLARITIES = (0, 0.08, 0.74, 0.93, 1), (-4.2, -3.3, -1.3, -0.3, 0.8)
+_SHARES, _LOG_CLARITIES = (0, 0.06, 0.62, 0.87, 1), (-4.2, -3.3, -1.3, -0.3, 0.8)
 # For each class of the guide: how it is shown to the network, and the odds that it gives each label.
 _GUIDE = (
     ((1, 0, 0, 0, 0), (6, 0, 0, 0, 0)),  # outside

@@ -14,11 +14,9 @@ from parti.buildings.volume import TILE, Labels, Mask
 from parti.compute.progress import track
 
 STEPS = 40
-_BEHIND, _AHEAD = (
-    16,
-    8,
-)  # a tile sees this much of what stands, and this much of its far side is left to the next
-STRIDE = TILE - _BEHIND - _AHEAD
+_BEHIND = 16  # a tile sees this much of what stands
+_AHEAD = 8  # and leaves this much of its far side to the next
+_STRIDE = TILE - _BEHIND - _AHEAD
 _SHIFTS = 1 << 16
 
 
@@ -42,21 +40,22 @@ class Sampler:
     real: float
     heat: float = 1.0  # scales the noise: lower is plainer, higher is wilder
     steps: int = STEPS
-    cool: float = 0.3
+    cool: float = 0.15
     power: float = 1.0
 
     def fill(self, massing: Massing, seed: int, start: Start | None = None) -> Labels:
         """The labels of a building in this massing. Memory for all but the labels is that of one tile."""
         layers, (width, depth, height) = layers_of(massing), massing.mass.shape
         start = start or Start(())
-        padding = ((0, max(TILE - width, -width % GRAIN)), (0, max(TILE - depth, -depth % GRAIN)), (0, 0))
+        along_x, along_y = tile_spans(width), tile_spans(depth)
+        padding = ((0, along_x[-1][1] - width), (0, along_y[-1][1] - depth), (0, 0))
         guide = massing.guide()
         if start.kept is not None:
             guide[start.kept] = KNOWN
         guide = layers.cut(np.pad(guide, padding), BEYOND)
         sources = [(layers.cut(np.pad(labels, padding)), share) for labels, share in start.buildings]
         labels = sources[0][0] * (guide == KNOWN) if sources else np.zeros_like(guide)
-        tiles = list(product(*map(_spans, guide.shape[2:])))
+        tiles = list(product(along_x, along_y))
         for (x, x_end), (y, y_end) in track(tiles, "Growing tiles", len(tiles) * (len(tiles) > 1)):
             tile, done = np.s_[:, :, x : x + TILE, y : y + TILE], np.s_[:, :, x:x_end, y:y_end]
             if not np.isin(guide[done], (OUTSIDE, KNOWN, BEYOND)).all():
@@ -96,7 +95,9 @@ class Sampler:
         for now, then in pairwise(clarities):
             gain, expected = then**2 - now**2, odds_at(now).softmax(0)
             evidence.mul_(now / then).add_(expected.float(), alpha=gain / then)
-            evidence.add_(noise.next(), alpha=self.heat * min(1, self.cool / now) ** self.power * gain**0.5 / then)
+            evidence.add_(
+                noise.next(), alpha=self.heat * min(1, self.cool / now) ** self.power * gain**0.5 / then
+            )
         return by_column(odds_at(clarities[-1]).float().cpu().numpy().argmax(0).astype(np.uint8))
 
 
@@ -117,8 +118,7 @@ class _Noise:
         return window.unflatten(1, self._shape).movedim(0, 2)
 
 
-def _spans(length: int) -> list[tuple[int, int]]:
+def tile_spans(length: int) -> list[tuple[int, int]]:
     """Along one axis: where each tile starts, and where the part that is taken from it ends."""
-    return [(start, start + TILE - _AHEAD) for start in range(0, length - TILE, STRIDE)] + [
-        (length - TILE, length)
-    ]
+    last = max(length + -length % GRAIN - TILE, 0)
+    return [*((start, start + TILE - _AHEAD) for start in range(0, last, _STRIDE)), (last, last + TILE)]

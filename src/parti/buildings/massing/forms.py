@@ -39,7 +39,8 @@ def random_massing(form: Form, rng: np.random.Generator) -> Massing:
     plans = np.repeat(base[None], form.storeys, axis=0)
     size = np.clip(np.sqrt(form.width * form.depth) / 55, 1, 5)
     for _ in range(int(size * (0.6 + 3.5 * form.strangeness + rng.random()))):
-        if _is_sound(changed := _changed(plans, lines, form.strangeness, rng)):
+        changed = _changed(plans, lines, form.strangeness, rng)
+        if np.array_equal(changed.any(axis=0), base) and _is_sound(changed):
             plans = changed
     top = levels[-1] + 24 if levels[-1] > TILE - 3 or size > 1.1 else TILE
     mass = _roofed(plans, levels, top, form.roof, rng)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from parti.buildings.massing.massing import DOOR_HEIGHT, DOOR_WIDTH, SKIN, Massing, inner
+from parti.buildings.massing.massing import DOOR_HEIGHT, DOOR_WIDTH, SKIN, Massing, inner, tops
 from parti.buildings.massing.partings import Run, runs
 from parti.buildings.volume import EMPTY, FLOOR, OTHER, WALL, Indices, Labels, Mask
 
@@ -98,14 +98,14 @@ def _balcony(side: Labels) -> None:
 
 def finish_roofs(labels: Labels, massing: Massing, rng: np.random.Generator) -> None:
     """Sloping roofs get eaves, terraces a rail, and other flat roofs a parapet or a brim."""
-    mass = massing.mass
-    tops = np.where(mass[:, :, 1:].any(axis=2), mass.shape[2] - mass[:, :, ::-1].argmax(axis=2), 0)
-    flat, rail, brim = np.zeros(tops.shape, np.bool_), rng.choice([WALL, OTHER]), rng.random() < 0.35
-    for top in np.flatnonzero(np.bincount(tops.ravel())[1:] > 60) + 1:
-        deck = tops == top
-        if ndimage.grey_opening(deck, 6).sum() < 0.9 * deck.sum() or (tops == top + 1).sum() > 20:
+    heights = tops(massing.mass)
+    heights[heights == 1] = 0  # the ground under an overhang is no roof
+    flat, rail, brim = np.zeros(heights.shape, np.bool_), rng.choice([WALL, OTHER]), rng.random() < 0.35
+    for top in np.flatnonzero(np.bincount(heights.ravel())[1:] > 60) + 1:
+        deck = heights == top
+        if ndimage.grey_opening(deck, 6).sum() < 0.9 * deck.sum() or (heights == top + 1).sum() > 20:
             continue
-        edge = deck & (ndimage.minimum_filter(tops, 3, mode="constant") < top)
+        edge = deck & (ndimage.minimum_filter(heights, 3, mode="constant") < top)
         if top in massing.levels:
             labels[edge, top : top + RAIL] = rail
         elif brim:
@@ -113,10 +113,10 @@ def finish_roofs(labels: Labels, massing: Massing, rng: np.random.Generator) -> 
         else:
             labels[edge, top : top + 2] = WALL
         flat |= deck
-    if (roof := (tops > 0) & ~flat).any():
+    if (roof := (heights > 0) & ~flat).any():
         distance, nearest = ndimage.distance_transform_cdt(~roof, return_indices=True)
-        eaves = tops[*nearest]
-        x, y = np.nonzero((distance > 0) & (distance <= _EAVES) & (tops < eaves - 7))
+        eaves = heights[*nearest]
+        x, y = np.nonzero((distance > 0) & (distance <= _EAVES) & (heights < eaves - 7))
         labels[x, y, eaves[x, y] - 1] = labels[x, y, eaves[x, y] - 2] = FLOOR
 
 

@@ -1,6 +1,5 @@
 """The rooms of a storey, and the doorways that join them."""
 
-
 import numpy as np
 from scipy import ndimage
 from scipy.cluster.hierarchy import DisjointSet
