@@ -1,9 +1,11 @@
+import re
 import uuid
 
 import httpx
 import pytest
 
 import parti
+from parti.studio.routes import buildings, files, gardens, generating
 from parti.workflows import rounds
 
 
@@ -59,6 +61,34 @@ def test_a_link_can_pick_and_do_nothing_else(pictured, guest):
     assert [pick.juror for pick in pictured.votes.picks()] == ["guest"]
     pictured.jury.token("guest", renew=True)
     assert guest.post(f"/{token}/api/pick/next", json={}).status_code == 404
+
+
+def test_a_link_reaches_no_generator(pictured, owner, guest):
+    token = pictured.jury.token(pictured.jury.add_juror("guest"))
+    routes = [route for module in (buildings, files, gardens, generating) for route in module.router.routes]
+    assert len(routes) > 20
+    for route in routes:
+        path = re.sub(r"{.*?}", "1", route.path)
+        for start in ("", f"/{token}"):
+            assert guest.request(*route.methods, f"{start}/api{path}", json={}).status_code == 404
+    assert owner.get("/api/gardens/choices").is_success
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        ("generators/towers/model", {}, "no generator"),
+        ("generators/buildings/drawing", {"view": "inside"}, "no view"),
+        ("generators/buildings/measures", {"parameters": {"storeys": 900}}, "storeys must be"),
+        ("generators/gardens/sample", {"setting": "a pond"}, "must be a brief"),
+        ("buildings/site", {"setting": "[]"}, "not a footprint"),
+        ("gardens/read", {"text": "pond " * 500}, "limit"),
+        ("gardens/edit", {"season": "monsoon"}, "monsoon"),
+    ],
+)
+def test_a_wrong_order_gets_its_cause(study, serve, path, body, cause):
+    response = httpx.post(f"{serve(study).url}api/{path}", json=body, trust_env=False, timeout=60)
+    assert response.status_code == 400 and cause in response.json()["detail"]
 
 
 def test_without_sharing_there_are_no_links(pictured, serve):

@@ -3,37 +3,12 @@
 import shutil
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
 import parti
 from parti.study.records import Draft
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open an address, and fail the test on any script error or request to another site."""
-    trouble, contexts = [], []
-
-    def open_page(url, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1200, "height": 760}} | options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(90_000)
-        page.on("pageerror", trouble.append)
-        page.on(
-            "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else trouble.append(dialog)
-        )
-        page.on("request", lambda request: "127.0.0.1" in request.url or trouble.append(request.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert trouble == []
 
 
 def answered(page, act):
@@ -44,13 +19,7 @@ def answered(page, act):
     expect(page.locator(".cards")).not_to_have_attribute("data-ballot", before)
 
 
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).first.click()
-    return download.value.path()
-
-
-def test_the_main_job_needs_no_terminal(study, serve, visit, tmp_path, picture):
+def test_the_main_job_needs_no_terminal(study, serve, visit, downloaded, tmp_path, picture):
     for seed in range(12):
         picture(tmp_path / "renders" / f"option {seed}.png", seed)
     (tmp_path / "renders" / "broken.jpg").write_bytes(b"no")
@@ -173,7 +142,7 @@ def test_a_juror_picks_a_round_on_a_phone(pictured, serve, visit):
     expect(phone.locator(".progress")).to_contain_text("Round 2")
 
 
-def test_sliders_drive_a_live_frame_that_can_be_kept(study, serve, visit):
+def test_sliders_drive_a_live_frame_that_can_be_kept(study, serve, visit, downloaded):
     parti.generate(study, "frames", 2)
     ballot = parti.next_ballot(study, "a")
     parti.answer(study, "a", ballot.id, ballot.shown[:1])
@@ -197,7 +166,7 @@ def test_sliders_drive_a_live_frame_that_can_be_kept(study, serve, visit):
     assert kept.parameters == first.parameters | {"depth": 1.1}
 
 
-def test_an_imported_study_gets_rows_to_run_next(tabled, serve, visit):
+def test_an_imported_study_gets_rows_to_run_next(tabled, serve, visit, downloaded):
     page = visit(f"{serve(tabled).url}#suggest")
     page.get_by_role("button", name="Add a limit").click()
     page.get_by_label("Bound").fill("25")

@@ -33,7 +33,7 @@ def storeys_of(study: Study, design: Design) -> Storeys:
     """A building in which no floor is found counts as one storey."""
     from parti.buildings.drawings import plan_extent
 
-    volume, levels = _levelled(_volume_path(study, design))
+    volume, levels = _levelled(volume_path(study, design))
     low, high = volume.origin.tolist(), (volume.origin + [volume.pitch * n for n in volume.labels.shape])
     floors = [low[2] + level * volume.pitch for level in (*levels, volume.labels.shape[2])]
     return Storeys(list(pairwise(floors)), (*low[:2], *high[:2].tolist()), plan_extent(volume))
@@ -43,13 +43,14 @@ def storey_plan(study: Study, design: Design, storey: int) -> bytes:
     """The plan of a storey, counted from 1, as a PNG."""
     from parti.buildings.drawings import plan
 
-    volume, levels = _levelled(_volume_path(study, design))
+    volume, levels = _levelled(volume_path(study, design))
     if not 1 <= storey <= len(levels):
         raise PartiError(f"'{design.name}' has no storey {storey}. It has {len(levels)}.")
     return encode(plan(volume, levels[storey - 1], f"Plan of storey {storey}"), "png")
 
 
-def _volume_path(study: Study, design: Design) -> Path:
+def volume_path(study: Study, design: Design) -> Path:
+    """The building's .npz in the study."""
     if not is_building(design):
         raise PartiError(f"'{design.name}' is not a building: it has no volume.")
     return study.path(next(stored for stored in design.files if stored.endswith(".npz")))

@@ -10,6 +10,7 @@ from parti.errors import PartiError
 from parti.study.generator import Parameters, Value
 from parti.study.records import Design, Mark, Origin
 from parti.study.store import Study, stored_suffix
+from parti.workflows.buildings_storeys import is_building, volume_path
 from parti.workflows.frames import export_frame, is_frame
 from parti.workflows.generators import GENERATORS, generator_named
 
@@ -52,6 +53,8 @@ def download_suffixes(design: Design) -> list[str]:
         suffixes += generator_named(design.origin.generator).export_suffixes
     elif is_frame(design):
         suffixes += generator_named("frames").export_suffixes
+    elif is_building(design):
+        suffixes += generator_named("buildings").export_suffixes
     return list(dict.fromkeys(suffixes))
 
 
@@ -60,11 +63,16 @@ def download(study: Study, design: Design, suffix: str) -> bytes:
     suffixes = download_suffixes(design)
     if suffix not in suffixes:
         raise PartiError(f"'{design.name}' has no {suffix} file. It has: {', '.join(suffixes) or 'none'}.")
-    for stored in [*design.files, *filter(None, [design.model])]:
+    for stored in [*design.files, *filter(None, [design.model]), *design.pictures[:1]]:
         if stored_suffix(stored) == suffix:
             return study.path(stored).read_bytes()
     if is_frame(design):
         return export_frame(study, design, suffix)
+    if is_building(design):  # not generated again, since the model may have changed
+        from parti.buildings.files import file_bytes
+        from parti.buildings.storage import read_volume
+
+        return file_bytes(read_volume(volume_path(study, design)), suffix)
     origin = design.origin
     return generator_named(origin.generator).export(design.parameters, origin.seed, origin.setting, suffix)
 

@@ -86,13 +86,17 @@ def site(study: TheStudy, batch: UUID) -> Response:
 
 @router.post("/uploads/{batch}/building")
 def building(
-    study: TheStudy, batch: UUID, kind: Annotated[Literal["footprint", "massing"], Body(embed=True)]
+    study: TheStudy,
+    batch: UUID,
+    kind: Annotated[Literal["footprint", "massing"], Body()],
+    unit: Annotated[Literal["m", "cm", "mm", "ft", "in"] | None, Body()] = None,
 ) -> Response:
     """The setting for buildings on an uploaded plan outline, or inside a massing model."""
+    from parti.workflows.buildings import Reading
     from parti.workflows.buildings_generate import building_setting
 
     with _uploaded(study, batch) as folder:
-        return json(building_setting({}, **{kind: next(folder.iterdir())}))
+        return json(building_setting({}, reading=Reading(unit=unit), **{kind: next(folder.iterdir())}))
 
 
 @router.get("/export/{kind}")

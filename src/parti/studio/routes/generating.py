@@ -4,6 +4,7 @@ import numpy as np
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from parti.errors import PartiError
 from parti.geometry.write import write_scene
 from parti.studio.context import TheStudio, TheStudy, json
 from parti.study.records import LIKING, Origin
@@ -32,7 +33,9 @@ class Sketch(BaseModel):
         maker = generator_named(name)
         if self.view in maker.export_suffixes:
             return maker.export(self.parameters, self.seed, self.setting, self.view)
-        scene = maker.scene(self.parameters, self.seed, self.setting, self.view or maker.views[0])
+        if (view := self.view or maker.views[0]) not in maker.views:
+            raise PartiError(f"{name.capitalize()} have no view '{view}'.")
+        scene = maker.scene(self.parameters, self.seed, self.setting, view)
         return write_scene(scene, ".glb")
 
 
@@ -58,9 +61,9 @@ def generators(study: TheStudy) -> Response:
 
 @router.get("/generators/{name}")
 def generator(name: str) -> Response:
-    """Its parameters, measures and views."""
+    """What the Generate screen needs to know of it."""
     found = generator_named(name)
-    return json({"parameters": found.parameters, "measures": found.measures, "views": found.views})
+    return json({key: getattr(found, key) for key in ("parameters", "measures", "views", "export_suffixes")})
 
 
 @router.post("/generators/{name}/sample")
@@ -79,7 +82,7 @@ def model(name: str, sketch: Sketch) -> Response:
 
 @router.post("/generators/{name}/drawing")
 async def drawing(request: Request, studio: TheStudio, name: str, sketch: Sketch) -> Response:
-    """A view that takes seconds. Its progress is in the state, and giving up the request stops it."""
+    """A view or file that takes seconds. Its progress is in the state, and giving up the request stops it."""
     drawn = await studio.sketches.draw(request, lambda: sketch.drawn(name))
     return Response(drawn, media_type="application/octet-stream")
 

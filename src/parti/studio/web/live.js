@@ -1,6 +1,7 @@
 // A sketch as it changes: its model or picture, its measures and its predicted taste.
-import { Refusal, post, send } from "./api.js";
-import { button, fill, h, latest, number, signed, tabs, words } from "./dom.js";
+import { Refusal, post, save, send } from "./api.js";
+import { button, fill, h, latest, number, select, signed, tabs, words } from "./dom.js";
+import { fileLabel } from "./files.js";
 import { events, store, view } from "./store.js";
 import { viewer } from "./viewer.js";
 
@@ -14,13 +15,22 @@ export function liveView(sketch, generator, { views, quick, headlines, viewing, 
   let [orbit, timer, drawing, hasLeft] = [null, 0, new AbortController(), false];
   sketch.view ??= views[0][0];
 
-  async function show(route, shown, signal) {
-    const drawn = await (await send(`/api/${sketch.at(route)}`, body(shown), signal)).blob();
+  async function fetched(shown, signal) {
+    return (await send(`/api/${sketch.at(quick.includes(shown) ? "model" : "drawing")}`, body(shown), signal)).blob();
+  }
+
+  async function show(shown, signal) {
+    const drawn = await fetched(shown, signal);
     if (hasLeft) return;
-    if (shown.endsWith(".png")) return fill(frame, Object.assign(picture, { src: URL.createObjectURL(drawn.slice(0, drawn.size, "image/png")) }));
-    orbit ??= viewer(viewing);
-    if (!orbit.element.isConnected) fill(frame, orbit.element);
-    await orbit.load(await drawn.arrayBuffer(), { colouring: shown });
+    if (shown.endsWith(".png")) {
+      fill(frame, Object.assign(picture, { src: URL.createObjectURL(drawn.slice(0, drawn.size, "image/png")) }));
+    } else {
+      orbit ??= viewer(viewing);
+      if (!orbit.element.isConnected) fill(frame, orbit.element);
+      await orbit.load(await drawn.arrayBuffer(), { colouring: shown });
+    }
+    frame.dataset.view = shown;
+    frame.ariaBusy = false;
   }
 
   function refused(error) {
@@ -34,20 +44,29 @@ export function liveView(sketch, generator, { views, quick, headlines, viewing, 
     status.hidden = true;
   }
 
-  async function draw() {
+  /** Runs `work(signal)` in place of any other, with its progress and a Stop button. */
+  async function watched(title, work) {
     stop();
     const { signal } = (drawing = new AbortController());
-    const postpone = () => { stop(); fill(status, button("Draw it", draw, ".plain")).hidden = false; };
-    step.textContent = "Drawing…";
+    step.textContent = title;
     bar.removeAttribute("value");
-    fill(status, h("", step, bar), button("Stop", postpone, ".plain")).hidden = false;
-    try {
-      await show(quick.includes(sketch.view) ? "model" : "drawing", sketch.view, signal);
-      if (!signal.aborted) frame.ariaBusy = false;
-    } catch (error) {
-      if (!signal.aborted) refused(error);
-    }
-    if (!signal.aborted) status.hidden = true;
+    fill(status, h("", step, bar), button("Stop", rest, ".plain")).hidden = false;
+    try { await work(signal); } catch (error) { if (!signal.aborted) refused(error); }
+    if (!signal.aborted) rest();
+  }
+
+  function rest() {
+    stop();
+    const isShown = frame.dataset.view === sketch.view || !problem.hidden;
+    fill(status, button("Draw it", draw, ".plain")).hidden = isShown;
+  }
+
+  const draw = () => watched("Drawing…", (signal) => show(sketch.view, signal));
+
+  function saveAs(suffix) {
+    files.value = "";
+    const name = `${sketch.generator}-${sketch.seed}${suffix}`;
+    watched(`${fileLabel(suffix)}…`, async (signal) => save(URL.createObjectURL(await fetched(suffix, signal)), name));
   }
 
   function showFigures({ measures, taste }) {
@@ -64,9 +83,10 @@ export function liveView(sketch, generator, { views, quick, headlines, viewing, 
     stop();
     const isQuick = quick.includes(sketch.view);
     const standIn = isQuick ? sketch.view : quick[0];
-    if (!standIn) frame.ariaBusy = true;
+    frame.ariaBusy = !standIn;
+    delete frame.dataset.view;
     try {
-      showFigures((await Promise.all([post(sketch.at("measures"), body()), standIn && show("model", standIn)]))[0]);
+      showFigures((await Promise.all([post(sketch.at("measures"), body()), standIn && show(standIn)]))[0]);
       if (!isQuick && !hasLeft) timer = setTimeout(draw, REST);
     } catch (error) {
       refused(error);
@@ -83,8 +103,9 @@ export function liveView(sketch, generator, { views, quick, headlines, viewing, 
 
   events.addEventListener("state", showProgress);
   const choose = (each) => { sketch.view = each; if (quick.includes(each)) follow(); else draw(); };
+  const files = select([["", "Download"], ...generator.export_suffixes.map((suffix) => [suffix, fileLabel(suffix)])], "", saveAs, "Download");
   return {
-    element: h(".panel.live", h(".toolbar", tabs(views, sketch.view, choose), problem, status), frame, figures),
+    element: h(".panel.live", h(".toolbar", tabs(views, sketch.view, choose), problem, status, files), frame, figures),
     update: follow,
     leave() { hasLeft = true; stop(); events.removeEventListener("state", showProgress); orbit?.leave(); },
   };

@@ -5,17 +5,20 @@ const MENUS = { season: "Season", light: "Light", weather: "Weather", viewpoint:
 const EMPHASES = [["form", "the building's form"], ["balanced", "both alike"], ["setting", "its setting"]];
 const ENDS = { building: "the building", second: "the second building" };
 const LISTED_CANDIDATES = 8;
+/** The generator's parameters that have a menu here, and so need no slider. */
+export const IN_READING = ["category", ...Object.keys(MENUS)];
 let isPromptOpen = false;
 
-/** `terms` are the vocabulary's, by field. `onedit` gets the whole reading, changed. */
-export function readingView(reading, terms, onedit) {
+/** `terms` are the vocabulary's, by field. `drawn` are the parameters of the garden on view. `onedit` gets the whole reading, changed. */
+export function readingView(reading, terms, drawn, onedit) {
   const byId = new Map(Object.values(terms).flat().map((term) => [term.id, term]));
   const english = (id) => ENDS[id] ?? byId.get(id)?.english ?? words(id);
   const both = (id) => `${english(id)} ${byId.get(id)?.chinese ?? ""}`.trim();
   const options = (...fields) => fields.flatMap((field) => terms[field].map(({ id }) => [id, both(id)]));
   const edit = (changes) => onedit({ ...reading, ...changes });
   const line = (label, ...controls) => h(".line", h("span.soft", label), h(".row", controls));
-  const menu = (label, key, choices, unstated = ["", "any"]) =>
+  const open = (key, any = "any") => (!reading[key] || reading[key] === "ambiguous") && drawn[key] ? `${any} (here, ${english(drawn[key])})` : any;
+  const menu = (label, key, choices, unstated = ["", open(key)]) =>
     line(label, select(unstated ? [unstated, ...choices] : choices, reading[key] ?? "", (value) => edit({ [key]: value }), label));
   const chip = (label, changes, kind = "") => Object.assign(button(`${label} ×`, () => edit(changes), `.chip${kind}`), { title: "Remove" });
   const without = (key, item) => ({ [key]: reading[key].filter((other) => other !== item) });
@@ -39,7 +42,7 @@ export function readingView(reading, terms, onedit) {
   return [
     h("h3", "How it was read"), warnings,
     candidates.length > 0 && line("Which one?", candidates),
-    menu("Building", "category", options("category"), ["ambiguous", candidates.length ? "any of these" : "any"]),
+    menu("Building", "category", options("category"), ["ambiguous", open("category", candidates.length ? "any of these" : "any")]),
     stated.length > 0 && line("", stated),
     chips("Form", "modifiers", options("modifier"), "unwanted"),
     menu("Second building", "second", options("category"), ["", "none"]),

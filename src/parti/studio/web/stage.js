@@ -9,7 +9,7 @@ function pictureTitles({ design: { pictures, origin }, building }) {
 }
 
 function viewing({ design: { origin }, models, building }) {
-  if (building) return { wash: origin.source ? 0.55 : 0, lines: true, walk: true };
+  if (building) return { wash: origin.source ? 0.55 : 0, lines: true, walk: true, steep: true };
   if (origin.generator || models.forces) return { walk: origin.generator === "gardens" };
   return { wash: 0.55, lines: true };
 }

@@ -23,8 +23,9 @@ function outline(model, plane) {
   }
 }
 
-/** `wash` fades colours towards a white model, since those in BIM files are dark or garish. `lines` draws creases. */
-export function viewer({ wash = 0, lines = false, walk = false } = {}) {
+/** `wash` fades colours towards a white model, since those in BIM files are dark or garish. `lines` draws creases.
+ *  `steep` looks from higher up, into rooms. */
+export function viewer({ wash = 0, lines = false, walk = false, steep = false } = {}) {
   let renderer;
   try { renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true }); } catch {
     return { element: h(".viewer", h("p.empty", "This browser has no WebGL, so it cannot show 3D models.")), load() {}, leave() {} };
@@ -41,7 +42,7 @@ export function viewer({ wash = 0, lines = false, walk = false } = {}) {
   const lamp = new THREE.PointLight(0xfff4e4, 0, 0, 0.7); // carried indoors, where the sky alone lights every wall alike
   const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0xb9b2a6, 1.9), sun, sun.target, ground, camera.add(lamp));
   const [plane, bounds, isCut] = [new THREE.Plane(), new THREE.Box3(), { value: false }];
-  let [model, framed, floors, storey, isInside, pending] = [null, 0, [], null, false, 0];
+  let [model, framed, floors, storey, isInside, pending] = [null, { radius: 0 }, [], null, false, 0];
 
   function redraw() {
     pending ||= requestAnimationFrame(() => { pending = 0; renderer.render(scene, camera); });
@@ -96,11 +97,12 @@ export function viewer({ wash = 0, lines = false, walk = false } = {}) {
     sun.shadow.normalBias = radius / 250;
     Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, near: radius, far: 7 * radius }).updateProjectionMatrix();
     Object.assign(camera, { near: radius / 20, far: radius * 60 }).updateProjectionMatrix();
-    if (Math.abs(Math.log(radius / framed)) < 0.35) return; // sliders should not make the view jump
-    framed = radius;
+    // Sliders should not make the view jump.
+    if (Math.abs(Math.log(radius / framed.radius)) < 0.35 && centre.distanceTo(framed.centre) < 0.35 * radius) return;
+    framed = { radius, centre };
     controls.target.copy(centre);
     const tallness = (bounds.max.y - bounds.min.y) / (2 * radius); // a tower fills more of the view than a roof
-    camera.position.set(1.75, 1.5, 3.05).multiplyScalar(radius * Math.max(1, 0.85 + 0.62 * tallness)).add(centre);
+    camera.position.set(...(steep ? [2, 2.2, 2.5] : [1.75, 1.5, 3.05])).multiplyScalar(radius * Math.max(1, 0.85 + 0.62 * tallness)).add(centre);
     controls.update();
   }
 

@@ -1,7 +1,7 @@
 // Gardens on the Generate screen: a brief, how it was read, and a preview.
 import { get, post } from "../api.js";
-import { button, fill, h, words } from "../dom.js";
-import { readingView } from "../reading.js";
+import { button, fill, h } from "../dom.js";
+import { IN_READING, readingView } from "../reading.js";
 import { showStrip } from "../screens/strip.js";
 
 const EXAMPLES = {
@@ -24,10 +24,7 @@ export default async function gardens(sketch, generator) {
   });
   let shown;
 
-  function show(found) {
-    shown = found;
-    fill(reading, readingView(found, terms, (fields) => take(post("gardens/edit", fields), sketch.seed)));
-  }
+  const show = () => shown && fill(reading, readingView(shown, terms, sketch.parameters, (fields) => take(post("gardens/edit", fields), sketch.seed)));
 
   // An edit keeps the seed, so that little else changes.
   async function take(answer, seed) {
@@ -38,7 +35,7 @@ export default async function gardens(sketch, generator) {
       shown = found;
     } finally {
       read.disabled = reading.inert = false;
-      if (shown) show(shown);
+      show();
     }
   }
 
@@ -46,20 +43,22 @@ export default async function gardens(sketch, generator) {
   const examples = Object.entries(EXAMPLES).map(([label, example]) => button(label, () => { text.value = example; readText(); }, ".chip"));
   const brief = h("form.brief", { onsubmit(event) { event.preventDefault(); readText(); } }, text, h(".row", read, examples));
   if (sketch.setting) {
-    show((await post("gardens/edit", JSON.parse(sketch.setting))).reading);
+    shown = (await post("gardens/edit", JSON.parse(sketch.setting))).reading;
     text.value = shown.text;
-  } else if (!Object.keys(sketch.parameters).length) {
+  } else if (Object.keys(sketch.parameters).length) {
+    shown = (await post("gardens/edit", {})).reading;
+  } else {
     [text.value] = Object.values(EXAMPLES);
     await readText();
   }
 
-  const english = new Map(Object.values(terms).flat().map((term) => [term.id, term.english]));
-  const named = (each) => ({ ...each, choices: each.choices.map((id) => [id, (each.name === "category" && english.get(id)) || words(id)]) });
   return {
     views: [[".preview.png", "Preview"], [generator.views[0], "3D"]],
     viewing: { walk: true },
     batch: { label: "Add variations", count: 4, onstart: (job) => showStrip("gardens", [], job) },
-    parameters: () => generator.parameters.map(named),
+    headlines: ["building_height", "building_width", "built_area", "water_area"],
+    parameters: () => generator.parameters.filter(({ name }) => !IN_READING.includes(name)),
+    refresh: show,
     above: [brief, reading],
   };
 }

@@ -2,15 +2,10 @@
 import { Refusal, download, get, post } from "../api.js";
 import { button, h, number, signed, words } from "../dom.js";
 import { blend, editButtons } from "../edits.js";
+import { fileLabel } from "../files.js";
 import { stage } from "../stage.js";
 import { loadSurvey, startJob, view } from "../store.js";
 import { basis, gallery, markButtons } from "../tiles.js";
-
-const FILES = {
-  ".csv": "Cut list (CSV)", ".xlsx": "Cut list (Excel)", ".forces.glb": "GLB, by force", ".npz": "Volume (NPZ)",
-  ".preview.png": "Preview", ".ink.png": "Ink drawing", ".depth.png": "Depth map", ".lines.png": "Line map", ".labels.png": "Label map",
-  ".svg": "Plan and elevation (SVG)",
-};
 
 export default async function design(argument = "") {
   const survey = await loadSurvey();
@@ -28,7 +23,7 @@ export default async function design(argument = "") {
   }
   const [{ design: shown, neighbours, downloads, building }] = details;
   const near = neighbours.map((id) => survey.placeOf.get(id)).filter((place) => place !== undefined);
-  const files = downloads.map((suffix) => button(FILES[suffix] ?? suffix.slice(1).toUpperCase(), (event) => fetchFile(shown, suffix, event.target), ".chip"));
+  const files = downloads.map((suffix) => button(fileLabel(suffix), (event) => fetchFile(shown, suffix, event.target), ".chip"));
   const side = h("aside.side", heading(survey, shown, "h1"), h("p.soft", shown.origin.remark || shown.origin.source), actions(shown),
     building && h(".row", editButtons(shown, survey)),
     files.length > 0 && [h("h3", "Download"), h(".row", files)], tables, h("p", button("Delete this design", () => remove(shown), ".plain")));

@@ -51,7 +51,7 @@ export default async function generate(argument) {
       panel.reseed && button(panel.reseed, () => sketch.replace({ seed: anySeed() }))),
     form(addMany, h("button", panel.batch.label), count));
   const chooser = h(".chooser", tabs(names.map((name) => [name, name]), chosen, (name) => { location.hash = `generate/${name}`; }));
-  const settings = h(".settings", panel.above, h("p.soft", "Tick a parameter to keep its value in random designs."), controls, panel.below);
+  const settings = h(".settings", panel.above, controls, h("p.soft", "Tick a parameter to keep its value in random designs."), panel.below);
   return {
     element: h("section.split.generate", chooser, live.element, actions, settings),
     changed() {},
