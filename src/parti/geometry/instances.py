@@ -25,7 +25,7 @@ def placements(positions: ArrayLike, turns: ArrayLike = 0.0, scales: ArrayLike =
 
 def flattened(scene: Scene) -> Scene:
     """The scene with one plain mesh for each part of each set of instances. Tints are dropped."""
-    copies = [_copies(part, group) for group in scene.instances for part in group.parts]
+    copies = [copies_of(part, group) for group in scene.instances for part in group.parts]
     return replace(scene, meshes=scene.meshes + copies, instances=[])
 
 
@@ -38,7 +38,22 @@ def smooth_normals(vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> N
     return np.where(lengths > 0, sums / np.maximum(lengths, 1e-300), [0.0, 0.0, 1.0])
 
 
-def _copies(part: Mesh, group: Instances) -> Mesh:
+def turns_and_stretches(linear: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+    """Matrices, (n, 3, 3), as a turn × a stretch along the axes × a turn. Without shear the last is none."""
+    turns, stretches, first_turns = np.linalg.svd(linear)
+    lengths = np.linalg.norm(linear, axis=1)
+    axes = linear / lengths.clip(1e-300)[:, None]
+    square = abs(axes.transpose(0, 2, 1) @ axes - np.eye(3)).max(axis=(1, 2)) < 1e-6
+    turns[square], stretches[square], first_turns[square] = axes[square], lengths[square], np.eye(3)
+    for columns in (turns, first_turns.transpose(0, 2, 1)):  # a mirror belongs in the stretch
+        signs = np.sign(np.linalg.det(columns))
+        columns[..., 0] *= signs[:, None]
+        stretches[:, 0] *= signs
+    return turns, stretches, first_turns
+
+
+def copies_of(part: Mesh, group: Instances) -> Mesh:
+    """One mesh that holds every copy of a part."""
     linear, count = group.transforms[:, :3, :3], len(group.transforms)
     vertices = part.vertices @ linear.transpose(0, 2, 1) + group.transforms[:, None, :3, 3]
     faces = part.faces + (np.arange(count, dtype=np.int32) * len(part.vertices))[:, None, None]

@@ -8,6 +8,7 @@ from PIL import Image, ImageFilter
 
 from parti.compute.kernels import loose_kernel
 from parti.errors import PartiError
+from parti.geometry.instances import flattened
 from parti.geometry.scene import Scene
 from parti.geometry.tubes import eight_bits, to_linear
 from parti.render.camera import Camera, Projection, axes, fit_picture
@@ -42,7 +43,7 @@ def render(
             f"the limits are one pixel and {MAX_PIXELS // 1_000_000} megapixels."
         )
     camera = camera or Camera()
-    model = build_model(scene, style.wash)
+    model = build_model(flattened(scene), style.wash)
     projection = fit_picture(camera, model.outline, size)
     # Pixels a unit. A mast seen from above is magnified far more than its shadow maps can be.
     scale = min(float(np.linalg.norm(projection[2, :3])), max(size), 2500.0)

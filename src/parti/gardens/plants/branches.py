@@ -4,12 +4,12 @@ Each branch heads for the middle of its twig tips, stops part of the way, and sh
 branches. Its thickness follows from the tips that it feeds, by Leonardo's rule.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parti.gardens.plants.shapes import Points, curves, tubes, unit
+from parti.gardens.plants.shapes import FINE, Points, curves, tubes, unit
 from parti.geometry.scene import Mesh
 
 _TAPER = 0.46  # a branch's radius is this power of its number of tips
@@ -30,7 +30,7 @@ class Branches:
                 places = np.linspace(0, 1, points)
                 start, end = self.radii[chosen].T[..., None]
                 paths = curves(list(self.controls[:, chosen]), places * 1.03)
-                made.append(tubes(paths, end + (start - end) * (1 - places) ** 2, sides))
+                made.append(replace(tubes(paths, end + (start - end) * (1 - places) ** 2, sides), layer=FINE))
         return made
 
     def along_twigs(self, random: np.random.Generator, count: int, most_tips: int) -> tuple[Points, Points]:
@@ -58,13 +58,17 @@ def grow(
     while len(tips):
         counts = np.bincount(owners)
         middles = np.stack([np.bincount(owners, axis) for axis in tips.T], axis=1) / counts[:, None]
-        runs = (middles - starts) * np.where(counts > 1, reach * random.uniform(0.75, 1.25, len(counts)), 1)[:, None]
+        runs = (middles - starts) * np.where(counts > 1, reach * random.uniform(0.75, 1.25, len(counts)), 1)[
+            :, None
+        ]
         lengths = np.linalg.norm(runs, axis=1, keepdims=True)
         runs += random.normal(0, crookedness, runs.shape) * lengths * (counts > 1)[:, None]
         stops, onward = starts + runs, unit(unit(runs) + random.normal(0, 2 * crookedness, runs.shape))
         thickness = twig * counts**_TAPER
         controls.append([starts, starts + headings * lengths / 3, stops - onward * lengths / 3, stops])
-        radii.append(np.stack([1.5 * thickness if before is None else (thickness + before) / 2, thickness], 1))
+        radii.append(
+            np.stack([1.5 * thickness if before is None else (thickness + before) / 2, thickness], 1)
+        )
         fed.append(counts)
 
         # Two steps of power iteration find roughly the widest way across each group.

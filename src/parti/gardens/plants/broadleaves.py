@@ -52,14 +52,20 @@ class Habit:
         """Twig tips on the upper side of lobes that lie on a dome, and a tone for each."""
         order = np.arange(self.lobes)
         rise = 1 - 1.45 * (order + 0.3) / self.lobes
-        spread = np.sqrt(1 - rise**2) * (1 - self.taper * (rise + 0.45) / 1.45) * (self.radius - 0.6 * self.lobe[0])
+        spread = (
+            np.sqrt(1 - rise**2)
+            * (1 - self.taper * (rise + 0.45) / 1.45)
+            * (self.radius - 0.6 * self.lobe[0])
+        )
         reach = random.uniform(0.62, 1.12, self.lobes)
         centres = level(2.4 * order + random.normal(0, 0.35, self.lobes)) * (spread * reach)[:, None]
         depth = self.height * (1 - self.skirt) - self.lobe[1]
         centres[:, 2] = self.height * self.skirt + depth * (rise * (0.5 + reach / 2) + 0.45) / 1.45
         centres[:, 0] += self.lean * centres[:, 2]
         around = unit(random.standard_normal((self.lobes, self.sprays, 3)) + 0.6 * UP)
-        around *= random.uniform(0.55, 1.1, (self.lobes, self.sprays, 1)) * random.uniform(0.7, 1.25, (self.lobes, 1, 1))
+        around *= random.uniform(0.55, 1.1, (self.lobes, self.sprays, 1)) * random.uniform(
+            0.7, 1.25, (self.lobes, 1, 1)
+        )
         offsets = around * [self.lobe[0], self.lobe[0], self.lobe[1]]
         offsets[..., 2] -= self.droop * np.einsum("lsi,li->ls", offsets, unit(centres * [1, 1, 0]))
         tones = 0.42 + random.normal(0, 0.15, (self.lobes, 1)) + 0.15 * around[..., 2] + 0.12 * rise[:, None]
@@ -70,7 +76,9 @@ class Habit:
         width = 2.1 * self.lobe[0] / self.sprays**0.5
         return np.array([width, width, 0.6 * width * self.lobe[1] / self.lobe[0]])
 
-    def _foliage(self, random: np.random.Generator, tips: Points, tones: Points, colours: str, share: float) -> Mesh:
+    def _foliage(
+        self, random: np.random.Generator, tips: Points, tones: Points, colours: str, share: float
+    ) -> Mesh:
         shape = (len(tips), int(self.leaf_count * share / len(tips)))
         offsets = in_ball(random, *shape)
         outward = unit(tips - [self.lean * self.height / 2, 0, self.height * self.skirt])[:, None]
@@ -78,16 +86,26 @@ class Habit:
         along = unit(np.cross(facing, np.cross(offsets + 0.4 * outward, facing)))
         along *= self.leaf * random.uniform(0.7, 1.25, (*shape, 1))
         feet = tips[:, None] + offsets * self._spray() - along / 2
-        return blades(feet, along, facing, 1.7, shades(colours, tones[:, None] + random.normal(0, 0.09, shape)), "leaf")
+        return blades(
+            feet, along, facing, 1.7, shades(colours, tones[:, None] + random.normal(0, 0.09, shape)), "leaf"
+        )
 
     def _shoots(self, random: np.random.Generator, wood: Branches) -> Mesh:
         """The finest growth of a bare crown."""
         count = 4 * self.lobes * self.sprays
         feet, runs = wood.along_twigs(random, count, 2)
-        along = unit(runs + 0.4 * UP + in_ball(random, count)) * random.uniform(0.6, 1.7, (count, 1)) * self._spray()[0]
-        return blades(feet, along, in_ball(random, count), 36, shades("463a32 6a5a4c", random.random(count)), "bark")
+        along = (
+            unit(runs + 0.4 * UP + in_ball(random, count))
+            * random.uniform(0.6, 1.7, (count, 1))
+            * self._spray()[0]
+        )
+        return blades(
+            feet, along, in_ball(random, count), 36, shades("463a32 6a5a4c", random.random(count)), "bark"
+        )
 
-    def _flowers(self, random: np.random.Generator, wood: Branches, tips: Points, colours: str, leafy: bool) -> Mesh:
+    def _flowers(
+        self, random: np.random.Generator, wood: Branches, tips: Points, colours: str, leafy: bool
+    ) -> Mesh:
         count = self.flower_count
         if leafy:
             bunches = tips[random.integers(len(tips), size=len(tips))]
@@ -99,7 +117,14 @@ class Habit:
         if self.petals:
             return cups(random, places, self.flower, self.petals, colours, 2.5 if leafy else 0.7)
         along = unit(in_ball(random, count)) * self.flower * random.uniform(0.6, 1.2, (count, 1))
-        return blades(places - along / 2, along, in_ball(random, count), 1, shades(colours, random.random(count)), "petal")
+        return blades(
+            places - along / 2,
+            along,
+            in_ball(random, count),
+            1,
+            shades(colours, random.random(count)),
+            "petal",
+        )
 
 
 def _evergreen(usual: str, spring: str) -> dict[str, str]:

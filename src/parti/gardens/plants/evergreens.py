@@ -10,12 +10,17 @@ from parti.geometry.scene import Mesh
 def pine(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     """A leaning, winding trunk whose limbs carry flat clouds of needles, the longest reaching towards +x."""
     pads, tufts, needles = 15, 95, 20
-    spine = np.array([[0, 0, -0.4], [0.1, 0, 1.6], [2.6, 0.5, 2.6], [-0.9, -0.7, 4.6], [1.9, 0.4, 5.4], [1.3, 0, 6.6]])
+    spine = np.array(
+        [[0, 0, -0.4], [0.1, 0, 1.6], [2.6, 0.5, 2.6], [-0.9, -0.7, 4.6], [1.9, 0.4, 5.4], [1.3, 0, 6.6]]
+    )
     spine[1:, :2] += random.normal(0, 0.3, (5, 2))
     climb = np.linspace(0, 1, 26)
     trunk = tubes(curves(list(spine), climb)[None], 0.045 + 0.15 * (1 - climb) + 0.08 * (1 - climb) ** 12, 9)
     heights = np.linspace(0.42, 1, pads) ** 0.9
-    starts, outward = curves(list(spine), heights), level(2.4 * np.arange(pads) + random.normal(0, 0.25, pads))
+    starts, outward = (
+        curves(list(spine), heights),
+        level(2.4 * np.arange(pads) + random.normal(0, 0.25, pads)),
+    )
     reach = (0.1 + 3.1 * (1 - heights) ** 0.6) * random.uniform(0.75, 1.1, pads) * (1 + 0.25 * outward[:, 0])
     centres = starts + outward * reach[:, None] + UP * (0.3 - 0.1 * reach)[:, None]
     # Each pad is three overlapping domes, so that its outline is ragged.
@@ -29,7 +34,11 @@ def pine(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     along = unit(in_ball(random, *shape) + 0.4 * UP) * random.uniform(0.13, 0.22, (*shape, 1))
     tones = random.uniform(0.1, 0.7, (len(tips), 1)) + 1.6 * along[..., 2]
     colours = shades("28442c 3c5e34 6c8c42" if season == "spring" else "26422c 385832 587a3e", tones)
-    return [trunk, *limbs.meshes(), blades(tips[:, None], along, in_ball(random, *shape), 7.5, colours, "leaf")]
+    return [
+        trunk,
+        *limbs.meshes(),
+        blades(tips[:, None], along, in_ball(random, *shape), 7.5, colours, "leaf"),
+    ]
 
 
 def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
@@ -39,7 +48,12 @@ def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     feet = outward * 0.85 * np.sqrt(random.random((culms, 1))) - 0.2 * UP
     heights = random.uniform(3.6, 6.2, (culms, 1))
     bow = (0.6 * outward + feet * [1, 1, 0] * 0.6 + in_ball(random, culms) * [0.6, 0.6, 0]) * heights / 5
-    spines = [feet, feet + 0.5 * heights * UP, feet + 0.95 * heights * UP + 0.35 * bow, feet + heights * UP + 1.3 * bow]
+    spines = [
+        feet,
+        feet + 0.5 * heights * UP,
+        feet + 0.95 * heights * UP + 0.35 * bow,
+        feet + heights * UP + 1.3 * bow,
+    ]
     climb = (np.arange(joints)[:, None] + [0, 0.07]).ravel() / (joints - 0.93)
     rings = np.arange(len(climb) - 1) % 2 == 0
     canes = shades("46642a 7c9038 a8a850 c8c8a0", np.where(rings, 1, random.uniform(0, 0.65, (culms, 1))))
@@ -50,13 +64,22 @@ def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     reach = random.uniform(0.3, 1, (culms, sprays, 1)) * (1.05 - 0.8 * places[..., None])
     forks, runs = curves(spines, places), (sideways + 0.5 * UP) * reach
     shape = (culms, sprays, leaves)
-    on_twig = (forks[:, :, None] + runs[:, :, None] * random.uniform(0.45, 1.1, (*shape, 1)))
+    on_twig = forks[:, :, None] + runs[:, :, None] * random.uniform(0.45, 1.1, (*shape, 1))
     along = unit(0.7 * sideways[:, :, None] - 0.4 * UP + in_ball(random, *shape) * [1.2, 1.2, 0.6])
     along *= random.uniform(0.12, 0.21, (*shape, 1))
     tones = random.uniform(0, 0.4, (culms, 1, 1)) + 0.4 * places[..., None] + random.normal(0, 0.1, shape)
-    colours = shades("446a2a 6a9236 a2b650" if season in ("spring", "summer") else "44642a 6c8a36 a4a84c", tones)
+    colours = shades(
+        "446a2a 6a9236 a2b650" if season in ("spring", "summer") else "44642a 6c8a36 a4a84c", tones
+    )
     return [
         stems,
         blades(forks, runs, in_ball(random, culms, sprays), 60, shades("6c8434", 0), "leaf"),
-        blades(on_twig + 0.07 * in_ball(random, *shape), along, UP + 1.2 * in_ball(random, *shape), 5.2, colours, "leaf"),
+        blades(
+            on_twig + 0.07 * in_ball(random, *shape),
+            along,
+            UP + 1.2 * in_ball(random, *shape),
+            5.2,
+            colours,
+            "leaf",
+        ),
     ]

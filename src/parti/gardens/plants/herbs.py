@@ -1,11 +1,30 @@
 """Plants with no wood: banana, lotus, water lily, iris and mondo grass."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from parti.gardens.plants.shapes import UP, Points, cups, curves, in_ball, level, shades, sheets, tubes, unit
+from parti.gardens.plants.shapes import (
+    FINE,
+    UP,
+    Points,
+    cups,
+    curves,
+    in_ball,
+    level,
+    shades,
+    sheets,
+    tubes,
+    unit,
+)
 from parti.geometry.scene import Mesh
 
-_PADS = {"spring": "5c8c40 8cb058", "summer": "40744a 5c9050 86aa58", "autumn": "4c7844 8c9c44 b08c3c", "winter": "4c3826 80623c"}
+_PADS = {
+    "spring": "5c8c40 8cb058",
+    "summer": "40744a 5c9050 86aa58",
+    "autumn": "4c7844 8c9c44 b08c3c",
+    "winter": "4c3826 80623c",
+}
 
 
 def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
@@ -14,7 +33,13 @@ def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     heights = np.array([2.2, 1.6, 1.0])
     feet = level(np.array([0, 2.2, 4.3])) * 0.45
     tops = feet * 1.35 + UP * heights[:, None]
-    stems = tubes(curves([feet - 0.2 * UP, tops], [0, 0.5, 1]), np.outer(heights + 1, [0.042, 0.03, 0.018]), 8, shades("7c8c44", 0), "cloth")
+    stems = tubes(
+        curves([feet - 0.2 * UP, tops], [0, 0.5, 1]),
+        np.outer(heights + 1, [0.042, 0.03, 0.018]),
+        8,
+        shades("7c8c44", 0),
+        "cloth",
+    )
     count = each * len(heights)
     age = np.tile(np.linspace(0.05, 1, each), len(heights))[:, None]
     outward = level(2.4 * np.arange(count) + random.normal(0, 0.25, count))
@@ -33,23 +58,38 @@ def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     halves = []
     for side in (-1, 1):
         tears = np.cumsum(random.random((count, strips)) < 0.35 * age, axis=1)
-        sag = (np.take_along_axis(random.uniform(-0.1, 0.7, (count, strips + 1)), tears, 1) * (0.3 + age))[..., None]
+        sag = (np.take_along_axis(random.uniform(-0.1, 0.7, (count, strips + 1)), tears, 1) * (0.3 + age))[
+            ..., None
+        ]
         for end in (slice(None, -1), slice(1, None)):
             rib, out, down = spine[:, end], side * sideways * widths[:, end], below[:, end] * widths[:, end]
-            halves.append(np.stack([rib, rib + 0.55 * out + down * (0.3 * sag - 0.15), rib + out * (1 - 0.25 * sag) + down * sag], 2))
+            halves.append(
+                np.stack(
+                    [
+                        rib,
+                        rib + 0.55 * out + down * (0.3 * sag - 0.15),
+                        rib + out * (1 - 0.25 * sag) + down * sag,
+                    ],
+                    2,
+                )
+            )
     grids = np.array(halves).reshape(2, 2, -1, 3, 3).transpose(0, 2, 1, 3, 4).reshape(-1, 2, 3, 3)
     withering = {"autumn": 0.2, "winter": 0.42}.get(season, 0.0)
     tones = (0.6 + withering) * age + random.normal(0, 0.025, (2, count, strips))
     return [
         stems,
-        tubes(curves(ribs, np.linspace(0, 1, 10)), np.linspace(0.03, 0.005, 10), 4, shades("9cb058", 0), "cloth"),
+        tubes(
+            curves(ribs, np.linspace(0, 1, 10)), np.linspace(0.03, 0.005, 10), 4, shades("9cb058", 0), "cloth"
+        ),
         sheets(grids, shades("8cb440 64963a 487c34 94943c 8c6c38", tones), "leaf"),
     ]
 
 
 def lotus(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     """Wavy bowls on stalks among floating pads: flowers in summer, and folded brown leaves in winter."""
-    count, tallest = {"spring": (34, 0.5), "summer": (62, 0.95), "autumn": (48, 0.9), "winter": (24, 0.8)}[season]
+    count, tallest = {"spring": (34, 0.5), "summer": (62, 0.95), "autumn": (48, 0.9), "winter": (24, 0.8)}[
+        season
+    ]
     feet = _patch(random, count, 1.35)
     tops = feet + in_ball(random, count) * [0.2, 0.2, 0]
     tops[:, 2] = tallest * random.uniform(0.25, 1, count) * (1 - 0.2 * (feet**2).sum(axis=1))
@@ -98,23 +138,34 @@ def _patch(random: np.random.Generator, count: int, radius: float) -> Points:
     return radius * (spiral + in_ball(random, count) * [1, 1, 0] / count**0.5)
 
 
-def _bowls(random: np.random.Generator, centres: Points, radii: Points, depth: float, tilt: float, colours: str) -> Mesh:
+def _bowls(
+    random: np.random.Generator, centres: Points, radii: Points, depth: float, tilt: float, colours: str
+) -> Mesh:
     count, turns = len(centres), np.arange(14) * 2 * np.pi / 14
     axes = unit(UP + tilt * in_ball(random, count))[:, None, None]
     rim = level(turns)[None, None]
     rim = unit(rim - axes * (rim * axes).sum(axis=3, keepdims=True))
     rings = np.array([0.0, 0.55, 1.0])[:, None, None]
-    waves = np.sin(random.integers(2, 5, (count, 1)) * turns + random.uniform(0, 7, (count, 1)))[:, None, :, None]
+    waves = np.sin(random.integers(2, 5, (count, 1)) * turns + random.uniform(0, 7, (count, 1)))[
+        :, None, :, None
+    ]
     shapes = rim * rings + axes * (depth * rings**0.6 + 0.25 * tilt * waves * rings**2)
     grids = centres[:, None, None] + shapes * radii[:, None, None, None]
     return sheets(grids, shades(colours, random.random(count)), "leaf", closed=True)
 
 
-def _tuft(random: np.random.Generator, count: int, length: float, arch: float, half_width: float, colours: str) -> Mesh:
+def _tuft(
+    random: np.random.Generator, count: int, length: float, arch: float, half_width: float, colours: str
+) -> Mesh:
     outward, lean = level(random.uniform(0, 7, count)), arch * random.uniform(0.15, 1, (count, 1))
     lengths = length * random.uniform(0.6, 1.1, (count, 1))
     feet = outward * 0.12 * random.random((count, 1)) - 0.04 * UP
     knees = feet + lengths * (0.3 * lean * outward + 0.8 * UP)
-    spines = curves([feet, knees, feet + lengths * (lean * outward + (1 - 0.9 * lean) * UP)], np.linspace(0, 1, 5))
+    spines = curves(
+        [feet, knees, feet + lengths * (lean * outward + (1 - 0.9 * lean) * UP)], np.linspace(0, 1, 5)
+    )
     across = np.cross(outward, UP)[:, None] * half_width * np.array([0.7, 1, 1, 0.8, 0.1])[:, None]
-    return sheets(np.stack([spines - across, spines + across], axis=2), shades(colours, random.random(count)), "leaf")
+    leaves = sheets(
+        np.stack([spines - across, spines + across], axis=2), shades(colours, random.random(count)), "leaf"
+    )
+    return replace(leaves, layer=FINE)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -11,13 +11,11 @@ from numpy.typing import ArrayLike
 from parti.errors import PartiError
 from parti.gardens.plants import evergreens, herbs, weeping
 from parti.gardens.plants.broadleaves import HABITS
-from parti.gardens.plants.shapes import BLADES, loose_blades
 from parti.geometry.instances import placements
-from parti.geometry.scene import Instances, Mesh, Scene
+from parti.geometry.scene import Instances, Mesh
 
 SEASONS = ("spring", "summer", "autumn", "winter")
 _VARIETIES = 2
-_MOST_BLADES_IN_A_FILE = 2000
 
 
 @dataclass(frozen=True)
@@ -75,26 +73,8 @@ def plant(
     ]
 
 
-def lightened(scene: Scene) -> Scene:
-    """The scene with fewer and larger leaves, for a 3D file. Crowns keep their shape and most of their cover."""
-    thinned = {part: _thinned(part) for part in {part for group in scene.instances for part in group.parts}}
-    groups = [replace(group, parts=tuple(thinned[part] for part in group.parts)) for group in scene.instances]
-    return replace(scene, instances=groups)
-
-
 @lru_cache(maxsize=_VARIETIES * len(SPECIES))
 def _grown(species: str, season: str, variety: int) -> tuple[Mesh, ...]:
     """The season does not seed it, so a tree has the same limbs all year."""
     random = np.random.default_rng([variety, zlib.crc32(species.encode())])
     return tuple(SPECIES[species].grow(random, season, variety))
-
-
-def _thinned(part: Mesh) -> Mesh:
-    count = len(part.vertices) // 4
-    if part.layer != BLADES or part.face_colours is None or count <= _MOST_BLADES_IN_A_FILE:
-        return part
-    kept = np.random.default_rng(0).choice(count, _MOST_BLADES_IN_A_FILE, replace=False)
-    corners = part.vertices.reshape(-1, 4, 3)[kept]
-    middles = corners.mean(axis=1, keepdims=True)
-    enlarged = middles + (corners - middles) * (count / len(kept)) ** 0.42
-    return loose_blades(enlarged, part.face_colours[2 * kept], part.material)

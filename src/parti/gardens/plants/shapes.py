@@ -13,6 +13,8 @@ Colours = NDArray[np.uint8]
 UP = np.array([0.0, 0.0, 1.0])
 BLADES = "foliage"
 """The layer of meshes made by `blades`: four vertices and two faces for each."""
+FINE = "twigs and tufts"
+"""The layer of meshes whose later faces a 3D file can do without."""
 
 
 def unit(vectors: Points) -> Points:
@@ -38,7 +40,9 @@ def shades(palette: str, places: ArrayLike) -> Colours:
     return table.astype(np.uint8)[(np.clip(np.ravel(places), 0, 1) * 63).astype(int)]
 
 
-def blades(feet: Points, along: Points, facing: Points, slenderness: float, colours: Colours, material: str) -> Mesh:
+def blades(
+    feet: Points, along: Points, facing: Points, slenderness: float, colours: Colours, material: str
+) -> Mesh:
     """Diamonds that reach from `feet` by `along`, `slenderness` times as long as they are wide."""
     across = unit(np.cross(along, facing)) * (np.linalg.norm(along, axis=-1, keepdims=True) / slenderness / 2)
     middles = feet + along / 2
@@ -74,7 +78,9 @@ def sheets(grids: Points, colours: Colours | None, material: str, closed: bool =
     return Mesh(vertices, faces, material, material=material, face_colours=face_colours, normals=normals)
 
 
-def tubes(paths: Points, radii: ArrayLike, sides: int, colours: Colours | None = None, material: str = "bark") -> Mesh:
+def tubes(
+    paths: Points, radii: ArrayLike, sides: int, colours: Colours | None = None, material: str = "bark"
+) -> Mesh:
     """Round stems along paths, (n, points, 3), with radii that broadcast to (n, points)."""
     ahead = unit(np.gradient(paths, axis=1))
     aside = np.cross(paths[:, -1:] - paths[:, :1], [0.31, 0.83, 0.46])
@@ -95,7 +101,12 @@ def curves(controls: Sequence[Points], places: ArrayLike) -> Points:
 
 
 def cups(
-    random: np.random.Generator, centres: Points, size: float, petals: int, palette: str, openness: float = 0.8
+    random: np.random.Generator,
+    centres: Points,
+    size: float,
+    petals: int,
+    palette: str,
+    openness: float = 0.8,
 ) -> Mesh:
     """Flowers whose petals spiral from an upright heart to a spreading rim."""
     outwards = np.linspace(0.15, 1, petals)

@@ -29,8 +29,16 @@ def willow(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     throw *= random.uniform(0.3, 0.9, (len(tips), 1))
     falls = random.uniform(0.45, 1, locks).repeat(each) * random.uniform(0.5, 1, len(tips))
     falls = (falls * np.minimum(tips[:, 2] - 0.2, 5.8))[:, None]
-    strands = [tips, tips + 0.9 * throw + 0.55 * UP, tips + 1.2 * throw, tips + 1.2 * throw + ([0.05, 0.02, -1] * falls)]
-    parts = [*wood.meshes(0.016 if season in _WILLOW else 0), _stems(random, strands, 6, 0.012, "7a7038 a89850")]
+    strands = [
+        tips,
+        tips + 0.9 * throw + 0.55 * UP,
+        tips + 1.2 * throw,
+        tips + 1.2 * throw + ([0.05, 0.02, -1] * falls),
+    ]
+    parts = [
+        *wood.meshes(0.016 if season in _WILLOW else 0),
+        _stems(random, strands, 6, 0.012, "7a7038 a89850"),
+    ]
     if season in _WILLOW:
         tones = random.uniform(0.25, 0.75, locks).repeat(each)
         count, length = (38, 0.15) if season == "spring" else (48, 0.18)
@@ -47,7 +55,10 @@ def jasmine(random: np.random.Generator, season: str, variety: int) -> list[Mesh
     canes[3] = canes[3] - UP * (np.linalg.norm(canes[3], axis=1, keepdims=True) - 0.7) * 0.9
     tones = random.uniform(0.2, 0.8, count)
     leaves = "3c5c28 587c30 849c42" if season == "winter" else "466a28 6a9034 98b04a"
-    parts = [_stems(random, canes, 6, 0.008, "486428 688034"), _hung(random, canes, 30, 0.075, 2.2, leaves, tones, "leaf")]
+    parts = [
+        _stems(random, canes, 6, 0.008, "486428 688034"),
+        _hung(random, canes, 30, 0.075, 2.2, leaves, tones, "leaf"),
+    ]
     if season == "spring":
         parts.append(_hung(random, canes, 10, 0.05, 1.0, "e4bc1c f8e048", tones, "petal"))
     return parts
@@ -75,7 +86,9 @@ def wisteria(random: np.random.Generator, season: str, variety: int) -> list[Mes
     if season in _WISTERIA:
         throw = in_ball(random, len(tips)) * [0.6, 0.6, 0.15]
         fronds = [tips, tips + throw + 0.2 * UP, tips + 1.3 * throw - 0.2 * UP]
-        parts.append(_hung(random, fronds, 24, 0.13, 2.4, _WISTERIA[season], random.random(len(tips)), "leaf"))
+        parts.append(
+            _hung(random, fronds, 24, 0.13, 2.4, _WISTERIA[season], random.random(len(tips)), "leaf")
+        )
     if season in ("spring", "summer"):
         tops = tips[random.integers(len(tips), size=520 if season == "spring" else 260)]
         tops = tops * [1.05, 1.05, 1] + 0.2 * in_ball(random, len(tops)) - 0.2 * UP
@@ -87,13 +100,17 @@ def wisteria(random: np.random.Generator, season: str, variety: int) -> list[Mes
     return parts
 
 
-def _stems(random: np.random.Generator, strands: list[Points], pieces: int, width: float, colours: str) -> Mesh:
+def _stems(
+    random: np.random.Generator, strands: list[Points], pieces: int, width: float, colours: str
+) -> Mesh:
     """Each strand as a chain of slivers that overlap."""
     paths = curves(strands, np.linspace(0, 1, pieces + 1))
     runs = np.diff(paths, axis=1)
     slenderness = 1.3 * float(np.linalg.norm(runs, axis=2).mean()) / width
     tones = shades(colours, random.random(len(paths)).repeat(pieces))
-    return blades(paths[:, :-1] - 0.15 * runs, 1.3 * runs, in_ball(random, *runs.shape[:2]), slenderness, tones, "leaf")
+    return blades(
+        paths[:, :-1] - 0.15 * runs, 1.3 * runs, in_ball(random, *runs.shape[:2]), slenderness, tones, "leaf"
+    )
 
 
 def _hung(
@@ -111,7 +128,11 @@ def _hung(
     places = ((np.arange(count) + random.random(shape)) / count) ** 0.65
     feet = curves(strands, places)
     runs = unit(curves(strands, places + 0.01) - feet)
-    along = unit(runs - 0.3 * UP + 0.85 * in_ball(random, *shape)) * length * random.uniform(0.7, 1.2, (*shape, 1))
+    along = (
+        unit(runs - 0.3 * UP + 0.85 * in_ball(random, *shape))
+        * length
+        * random.uniform(0.7, 1.2, (*shape, 1))
+    )
     facing = in_ball(random, *shape) + 0.4 * UP
     shaded = shades(colours, tones[:, None] + random.normal(0, 0.12, shape))
     return blades(feet, along, facing, slenderness, shaded, material)

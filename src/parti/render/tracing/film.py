@@ -36,11 +36,11 @@ def develop(light: Floats, film: Film) -> NDArray[np.uint8]:
     light = light * gain[..., None]
     glare = np.minimum(light, 12)
     width = light.shape[1]
-    light += np.float32(film.bloom) * ((_blur(glare, width / 250) + _blur(glare, width / 40)) / 2 - glare)
+    light += np.float32(film.bloom) * ((blur(glare, width / 250) + blur(glare, width / 40)) / 2 - glare)
     grey = (light @ _LUMINANCE)[..., None]
     light = np.maximum(grey + (light - grey) * np.float32(film.saturation), 0)
     shown = _print(light)
-    shown += np.float32(0.45) * (shown - _blur(shown, 0.7))
+    shown += np.float32(0.45) * (shown - blur(shown, 0.7))
     return np.asarray(shown.clip(0, 1) * 255 + 0.5, np.uint8)
 
 
@@ -53,13 +53,13 @@ def _print(light: Floats) -> Floats:
 def _broad_tones(stops: Floats) -> Floats:
     """A blur that stops at strong edges: He's guided filter, with the picture as its own guide."""
     reach = stops.shape[1] / 40
-    mean = _blur(stops, reach)
-    variance = np.maximum(_blur(stops * stops, reach) - mean * mean, 0)
+    mean = blur(stops, reach)
+    variance = np.maximum(blur(stops * stops, reach) - mean * mean, 0)
     kept = variance / (variance + np.float32(0.8))
-    return _blur(kept, reach) * stops + _blur(mean - kept * mean, reach)
+    return blur(kept, reach) * stops + blur(mean - kept * mean, reach)
 
 
-def _blur(picture: Floats, deviation: float) -> Floats:
+def blur(picture: Floats, deviation: float) -> Floats:
     import cv2
 
     height, width = picture.shape[:2]

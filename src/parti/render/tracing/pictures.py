@@ -37,7 +37,7 @@ def preview(
     stage: Stage, view: View, look: Look, size: tuple[int, int] = (512, 341), seed: int = 0
 ) -> NDArray[np.uint8]:
     """The same picture, smaller and softer."""
-    return picture(stage, view, look, size, seed, samples=3)
+    return picture(stage, view, look, size, seed, samples=2)
 
 
 def trace(stage: Stage, view: View, look: Look, size: tuple[int, int], seed: int, samples: int) -> Floats:

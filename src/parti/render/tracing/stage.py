@@ -1,5 +1,6 @@
 """A scene made ready for rays: each prototype's tree once, and a tree of the copies above them."""
 
+from copy import copy
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from parti.geometry.scene import Instances, Scene
 from parti.render.tracing.hierarchy import grow
 from parti.render.tracing.lanes import Floats
-from parti.render.tracing.prototypes import Prototype, build_prototype, remembered_prototype
+from parti.render.tracing.prototypes import UNCOLOURED, Prototype, build_prototype, remembered_prototype
 
 SKY = "sky"
 COPY = np.dtype(
@@ -51,6 +52,13 @@ class Stage:
         ]
         self.materials, self.labels = tuple(materials), tuple(labels)
         self.geometry = _assemble(self.sets, prototypes, np.array(parts, np.int32).reshape(-1, 2))
+
+    def uncoloured(self) -> "Stage":
+        """The same stage with every mesh in its material's colour."""
+        plain, facets = copy(self), self.geometry.facets.copy()
+        facets[:, 1] = UNCOLOURED
+        plain.geometry = self.geometry._replace(facets=facets)
+        return plain
 
 
 def _assemble(sets: list[Instances], prototypes: list[Prototype], parts: NDArray[np.int32]) -> Geometry:

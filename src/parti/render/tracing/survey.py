@@ -14,8 +14,6 @@ from parti.render.tracing.stage import SKY, Geometry, Stage
 from parti.render.tracing.view import View
 
 Pixels = NDArray[np.uint8]
-FOLIAGE = ("leaf", "petal")
-"""The materials that are drawn as masses, since a line round every leaf would be a scribble."""
 
 
 @dataclass(frozen=True, eq=False)
