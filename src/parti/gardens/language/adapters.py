@@ -19,9 +19,10 @@ from parti.gardens.language.local import LocalModel
 _RANK = 32
 _ADAPTED = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 _FROZEN_SHARE = 0.4  # of the layers, from the bottom: no gradient has to pass through them
-_PEAK_RATE = 2e-3
+_PEAK_RATE = 1.5e-3
 _WARM_UP_SHARE = 0.04
-_VALIDATIONS = 6
+_VALIDATIONS = 5
+_BATCH = 4
 _SORTED_BATCHES = 16  # examples are sorted by length within this many batches, so that few are padded
 
 
@@ -63,7 +64,7 @@ def with_adapters(model: LocalModel, seed: int) -> Any:
             return get_peft_model(model.network, settings)
         except ValueError:
             raise PartiError(
-                f"The model {model.name} has none of the layers {', '.join(_ADAPTED)}. "
+                f"The model in {model.folder} has none of the layers {', '.join(_ADAPTED)}. "
                 "Choose one built like Llama, such as SmolLM or Qwen."
             ) from None
 
@@ -74,14 +75,13 @@ def fit(
     validation: Sequence[Encoded],
     *,
     epochs: int,
-    batch: int,
     seed: int,
     checkpoint: Path,
 ) -> Outcome:
     """Train the adapters. The checkpoint holds them alone, and stays until the caller removes it."""
     rng = np.random.default_rng(seed)
-    batches = [rows for _ in range(epochs) for rows in _batches(examples, batch, rng)]
-    checks = _batches(validation, 8, rng)
+    batches = [rows for _ in range(epochs) for rows in _batches(examples, rng)]
+    checks = _batches(validation, rng)
     adapters = nn.ParameterList(weight for weight in network.parameters() if weight.requires_grad)
     optimiser = torch.optim.AdamW(adapters.parameters(), betas=(0.9, 0.98), weight_decay=0, fused=True)
 
@@ -109,10 +109,10 @@ def fit(
     )
 
 
-def _batches(examples: Sequence[Encoded], size: int, rng: np.random.Generator) -> list[list[Encoded]]:
+def _batches(examples: Sequence[Encoded], rng: np.random.Generator) -> list[list[Encoded]]:
     shuffled = [examples[index] for index in rng.permutation(len(examples))]
     batches: list[list[Encoded]] = []
-    for start in range(0, len(shuffled), size * _SORTED_BATCHES):
-        rows = sorted(shuffled[start : start + size * _SORTED_BATCHES], key=lambda row: len(row.tokens))
-        batches += [rows[first : first + size] for first in range(0, len(rows), size)]
+    for start in range(0, len(shuffled), _BATCH * _SORTED_BATCHES):
+        rows = sorted(shuffled[start : start + _BATCH * _SORTED_BATCHES], key=lambda row: len(row.tokens))
+        batches += [rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
     return [batches[index] for index in rng.permutation(len(batches))]

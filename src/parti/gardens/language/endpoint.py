@@ -21,6 +21,7 @@ _LONGEST_WAIT_SECONDS = 30.0
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
 _MAX_REPLY_BYTES = 1_000_000
 _SHORTEST_SECRET = 8  # shorter keys are placeholders such as "x", and hiding those would garble answers
+_ANY_JSON = {"type": "json_object"}
 _THIS_MACHINE = {"localhost", "127.0.0.1", "::1"}
 
 
@@ -109,9 +110,8 @@ class Endpoint:
             raise self._failure(f"refused access (status {status}). Check PARTI_LLM_KEY")
         if response.is_redirect:
             raise self._failure("redirects elsewhere. Set PARTI_LLM_URL to the server's final address")
-        if status == 400 and "temperature" in body and "temperature" in request:
-            # Reasoning models refuse any temperature but their own.
-            return self._attempt(client, {name: request[name] for name in request if name != "temperature"})
+        if status in (400, 422) and (plainer := _plainer(request, body)):
+            return self._attempt(client, plainer)
         cause = f"answered with status {status}{self._complaint(body)}"
         if status in _PASSING_STATUSES:
             wait = _number(response.headers.get("Retry-After", ""))
@@ -120,7 +120,9 @@ class Endpoint:
 
     def _post(self, client: httpx.Client, request: dict[str, Any]) -> tuple[httpx.Response, str]:
         base = httpx.URL(self.url)
-        url = base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
+        url = base.copy_with(
+            path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        )
         deadline, body = time.monotonic() + self.timeout, b""
         try:
             with client.stream("POST", url, json=request) as response:
@@ -144,7 +146,9 @@ class Endpoint:
             raise self._failure("did not answer with a chat completion. Check PARTI_LLM_URL") from None
         if refusal:
             raise self._failure(f"declined to answer ({self._quoted(str(refusal))})")
-        return self._without_key(content) if isinstance(content, str) else ""
+        if not isinstance(content, str):
+            return ""
+        return self._without_key(content) if len(self.key) >= _SHORTEST_SECRET else content
 
     def _complaint(self, body: str) -> str:
         try:
@@ -158,10 +162,19 @@ class Endpoint:
         return "".join(filter(str.isprintable, " ".join(self._without_key(text).split())))[:300]
 
     def _without_key(self, text: str) -> str:
-        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
+        return text.replace(self.key, "[key]") if self.key else text
 
     def _failure(self, cause: str) -> PartiError:
         return PartiError(f"The endpoint at {httpx.URL(self.url).netloc.decode()} {cause}.")
+
+
+def _plainer(request: dict[str, Any], complaint: str) -> dict[str, Any] | None:
+    """Reasoning models refuse a temperature, and some servers have JSON output but no schemas."""
+    if "temperature" in complaint and "temperature" in request:
+        return {name: value for name, value in request.items() if name != "temperature"}
+    if re.search("response_format|schema", complaint) and request["response_format"] != _ANY_JSON:
+        return request | {"response_format": _ANY_JSON}
+    return None
 
 
 def _number(text: str) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import llguidance.hf
@@ -15,30 +16,38 @@ from transformers.utils import logging
 
 from parti.compute.device import best_device, fast_precision
 from parti.compute.progress import track
-from parti.errors import ModelUnavailableError, PartiError
+from parti.errors import PartiError
 from parti.gardens.language.chat import Chat, Schema
 
-_MAX_ANSWER_TOKENS = 600
-_BATCH_TOKENS = 2048
+_MAX_ANSWER_TOKENS = 400
+_BATCH_TOKENS = 4096
 
 
 class LocalModel:
-    """`name` is a folder or a name on the Hugging Face hub. Only safetensors load, and no code of theirs."""
+    """A folder in the Hugging Face layout. Only safetensors load, and none of the folder's own code."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, folder: Path) -> None:
         logging.disable_progress_bar()
-        self.name = name
+        self.folder = folder
+        if not (folder / "config.json").is_file():
+            raise PartiError(f"{folder} is not a model's folder: it has no config.json.")
         try:
-            self.tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             self.network: Any = AutoModelForCausalLM.from_pretrained(
-                name, dtype=fast_precision(), use_safetensors=True, trust_remote_code=False
+                folder, dtype=fast_precision(), use_safetensors=True, trust_remote_code=False
             )
         except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise ModelUnavailableError(f"The language model {name} could not be loaded: {cause}") from error
+            raise PartiError(f"The language model in {folder} could not be loaded: {cause}") from error
         if not self.tokenizer.chat_template:
-            raise PartiError(f"The model {name} has no chat template. Choose an instruction-tuned model.")
+            raise PartiError(
+                f"The model in {folder} has no chat template. Choose an instruction-tuned model."
+            )
         self.network.to(best_device())
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def prompt_tokens(self, chat: Chat) -> list[int]:
         """The chat up to the model's turn. A control token typed into a brief stays text."""
@@ -50,19 +59,15 @@ class LocalModel:
                 typed, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
         except TemplateError as error:
-            raise PartiError(f"The model {self.name} cannot take this chat: {error}") from error
+            raise PartiError(f"The model in {self.folder} cannot take this chat: {error}") from error
         return self._tokens(text)
 
     def answer_tokens(self, answer: str) -> list[int]:
         return [*self._tokens(answer), self.tokenizer.eos_token_id]
 
     def answers(self, chats: Sequence[Chat], schema: Schema) -> list[str]:
-        spacing: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        spacing: Any = {"whitespace_flexible": False}
         return self._generate(chats, LLMatcher.grammar_from_json_schema(schema, overrides=spacing))
-
-    def answers_matching(self, chats: Sequence[Chat], pattern: str) -> list[str]:
-        """The next message of each chat, held to a regular expression."""
-        return self._generate(chats, LLMatcher.grammar_from_regex(pattern))
 
     def _tokens(self, text: str) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids)
@@ -84,7 +89,9 @@ class LocalModel:
         room = getattr(self.network.config, "max_position_embeddings", None)
         needed = max(map(len, prompts), default=0) + _MAX_ANSWER_TOKENS
         if room and needed > room:
-            raise PartiError(f"The model {self.name} holds {room:,} tokens, and this brief needs {needed:,}.")
+            raise PartiError(
+                f"The model in {self.folder} holds {room:,} tokens, and this brief needs {needed:,}."
+            )
         batches: list[list[int]] = []
         for index in sorted(range(len(prompts)), key=lambda index: -len(prompts[index])):
             if not batches or (len(batches[-1]) + 1) * len(prompts[batches[-1][0]]) > _BATCH_TOKENS:

@@ -1,26 +1,17 @@
-"""A model reads briefs; each prompt is reviewed; one that fails goes back once with the findings."""
+"""A model reads a brief; its prompt is reviewed; one that fails goes back once with the findings."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from parti.errors import PartiError
 from parti.gardens.brief.editing import checked_brief
 from parti.gardens.brief.prompt import write_prompt
-from parti.gardens.brief.record import Brief
+from parti.gardens.brief.record import OFF_DOMAIN, Brief
 from parti.gardens.brief.review import review_prompt
 from parti.gardens.brief.vocabulary import Vocabulary
 from parti.gardens.language.chat import Chat, Model, continued
-from parti.gardens.language.reviewer import second_opinions
-
-
-@dataclass(frozen=True)
-class Reader:
-    """How a model is asked about a text, and how its answer becomes the fields of a brief."""
-
-    chat: Callable[[str], Chat]
-    answers: Callable[[Sequence[Chat]], list[str]]
-    fields: Callable[[str], dict[str, Any]]
+from parti.gardens.language.knowledge import Reader
+from parti.gardens.language.reviewer import second_opinion
+from parti.gardens.language.schema import json_object
 
 
 @dataclass(frozen=True)
@@ -30,39 +21,38 @@ class Reading:
     answer: str
     brief: Brief | None
     findings: tuple[str, ...]
-    sent_back: bool = False
 
 
-def read_briefs(
-    texts: Sequence[str], reader: Reader, vocabulary: Vocabulary, reviewer: Model | None = None
-) -> list[Reading]:
+def reviewed_reading(
+    text: str, reader: Reader, vocabulary: Vocabulary, reviewer: Model | None = None
+) -> Reading:
     """A second answer replaces the first only if it fares better in the review."""
 
-    def reviewed(chats: dict[int, Chat]) -> dict[int, Reading]:
-        answers = reader.answers(list(chats.values()))
-        readings = {
-            index: by_the_rules(answer, texts[index], reader, vocabulary)
-            for index, answer in zip(chats, answers, strict=True)
-        }
-        briefs = {index: got.brief for index, got in readings.items() if got.brief and got.brief.choices}
-        if reviewer:
-            opinions = second_opinions(list(briefs.values()), reviewer, vocabulary)
-            for index, findings in zip(briefs, opinions, strict=True):
-                readings[index] = replace(readings[index], findings=(*readings[index].findings, *findings))
-        return readings
+    def attempt(chat: Chat) -> Reading:
+        (answer,) = reader.model.answers([chat], reader.schema)
+        reading = reading_of(answer, text, vocabulary)
+        if not (reviewer and reading.brief and reading.brief.choices):
+            return reading
+        opinion = second_opinion(text, write_prompt(reading.brief, vocabulary), reviewer, vocabulary)
+        return replace(reading, findings=(*reading.findings, *opinion))
 
-    chats = dict(enumerate(map(reader.chat, texts)))
-    readings = reviewed(chats)
-    again = {index: _sent_back(chats[index], got) for index, got in readings.items() if got.findings}
-    for index, second in (reviewed(again) if again else {}).items():
-        readings[index] = replace(min(readings[index], second, key=_badness), sent_back=True)
-    return list(readings.values())
+    chat = reader.chat(text)
+    first = attempt(chat)
+    return min(first, attempt(_sent_back(chat, first)), key=_badness) if first.findings else first
 
 
-def by_the_rules(answer: str, text: str, reader: Reader, vocabulary: Vocabulary) -> Reading:
+def first_readings(texts: list[str], reader: Reader, vocabulary: Vocabulary) -> list[Reading]:
+    """Each text's first answer, with nothing sent back: what a model is scored on."""
+    answers = reader.model.answers([reader.chat(text) for text in texts], reader.schema)
+    return [reading_of(answer, text, vocabulary) for answer, text in zip(answers, texts, strict=True)]
+
+
+def reading_of(answer: str, text: str, vocabulary: Vocabulary) -> Reading:
     """An answer, with the findings of the rule review on the prompt written from it."""
     try:
-        brief = checked_brief(reader.fields(answer) | {"text": text}, vocabulary)
+        fields = json_object(answer, "category")
+        kept = {"category": OFF_DOMAIN} if fields["category"] == OFF_DOMAIN else fields
+        brief = checked_brief(kept | {"text": text}, vocabulary)
     except PartiError as error:
         return Reading(answer, None, (str(error),))
     findings = review_prompt(write_prompt(brief, vocabulary), brief, vocabulary) if brief.choices else []

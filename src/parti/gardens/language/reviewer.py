@@ -1,16 +1,16 @@
 """The paper's second model, which checks a structured prompt against its brief."""
 
-from collections.abc import Sequence
+import re
 from typing import Any
 
 from parti.errors import PartiError
-from parti.gardens.brief.prompt import FIELDS, trigger_word, write_prompt
-from parti.gardens.brief.record import Brief
+from parti.gardens.brief.conflicts import SETTINGS
+from parti.gardens.brief.prompt import FIELDS, trigger_word
 from parti.gardens.brief.vocabulary import Vocabulary
 from parti.gardens.language.chat import Model, opening
-from parti.gardens.language.schema import ATMOSPHERE, ids_of, json_object, some_of, strict_object
+from parti.gardens.language.schema import json_object, some_of, strict_object
 
-_REVIEWED = ("element", "modifier", "composition", *ATMOSPHERE, "viewpoint")
+_REVIEWED = ("element", "modifier", "composition", *SETTINGS, "viewpoint")
 _CHECKS = {
     "completeness": "a field of the prompt is absent",
     "vocabulary": "the prompt uses words from outside the vocabulary",
@@ -30,9 +30,9 @@ Answer with JSON: {{"failed": [], "missing": [], "unasked": []}}. For a good pro
 "unasked" lists terms in the prompt that the brief rules out or does not mention."""
 
 
-def second_opinions(briefs: Sequence[Brief], model: Model, vocabulary: Vocabulary) -> list[list[str]]:
-    """The findings on each brief's prompt. They are built from ids, so none of the model's words are kept."""
-    terms = ids_of(vocabulary, _REVIEWED)
+def second_opinion(text: str, prompt: str, model: Model, vocabulary: Vocabulary) -> list[str]:
+    """The findings on a brief's prompt. They are built from ids, so none of the model's words are kept."""
+    terms = [id for field in _REVIEWED for id in vocabulary.ids(field)]
     instructions = _INSTRUCTIONS.format(
         name=vocabulary.name,
         fields=", ".join(FIELDS),
@@ -43,28 +43,23 @@ def second_opinions(briefs: Sequence[Brief], model: Model, vocabulary: Vocabular
         terms=", ".join(terms),
         checks="; ".join(f'"{check}" if {fault}' for check, fault in _CHECKS.items()),
     )
-    chats = [
-        opening(instructions, f"Brief: {brief.text}\n\nPrompt: {write_prompt(brief, vocabulary)}")
-        for brief in briefs
-    ]
-    schema = strict_object(failed=some_of(list(_CHECKS)), missing=some_of(terms, 5), unasked=some_of(terms, 5))
-    answers = model.answers(chats, schema)
-    return [_findings(answer, brief, terms) for answer, brief in zip(answers, briefs, strict=True)]
-
-
-def _findings(answer: str, brief: Brief, terms: Sequence[str]) -> list[str]:
-    """A finding that the reading itself disproves, such as a missing pond that is there, is dropped."""
+    schema = strict_object(
+        failed=some_of(list(_CHECKS)), missing=some_of(terms, 5), unasked=some_of(terms, 5)
+    )
+    (answer,) = model.answers([opening(instructions, f"Brief: {text}\n\nPrompt: {prompt}")], schema)
     try:
         verdict = json_object(answer, "failed")
     except PartiError as error:
         raise PartiError(f"The reviewing model gave no verdict. {error}") from None
-    read = {*brief.wanted, *brief.modifiers, *brief.composition}
-    read |= {getattr(brief, field) for field in (*ATMOSPHERE, "viewpoint")}
     faults = [fault for check, fault in _CHECKS.items() if _lists(verdict["failed"], check)]
-    for term in terms:
-        if term not in read and _lists(verdict.get("missing"), term):
+    phrases = {phrase.strip() for phrase in re.split("[,;]", prompt.lower())}
+    for (
+        term
+    ) in terms:  # a finding that the prompt disproves, such as a missing pond that is there, is dropped
+        present = vocabulary.english(term).lower() in phrases
+        if not present and _lists(verdict.get("missing"), term):
             faults.append(f"the brief asks for {term}, and the prompt lacks it")
-        if term in read and _lists(verdict.get("unasked"), term):
+        if present and term != vocabulary.prompt.viewpoint and _lists(verdict.get("unasked"), term):
             faults.append(f"the prompt has {term}, and the brief does not ask for it")
     return [f"The reviewing model finds that {fault}." for fault in faults]
 

@@ -1,22 +1,19 @@
 """A brief as JSON, in the part of JSON Schema that strict structured output accepts."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from parti.errors import PartiError
-from parti.gardens.brief.record import AMBIGUOUS, BUILDING, EMPHASES, OFF_DOMAIN, SECOND
+from parti.gardens.brief.conflicts import SETTINGS
+from parti.gardens.brief.editing import MAX_COUNT, allowed_ids
+from parti.gardens.brief.record import BUILDING, SECOND, Brief
 from parti.gardens.brief.vocabulary import Vocabulary
 from parti.gardens.language.chat import Schema
 
-ATMOSPHERE = ("season", "light", "weather")
 COUNTS = ("bays", "storeys", "sides")
-REFUSABLE = ("element", "modifier", *ATMOSPHERE)
-_MAX_LISTED = 20  # ends the loops that small models fall into
-
-
-def ids_of(vocabulary: Vocabulary, fields: Iterable[str]) -> list[str]:
-    return [id for field in fields for id in vocabulary.ids(field)]
+_MAX_LISTED = 12  # ends the loops that small models fall into
+_NOT_ASKED = ("version", "text", "warnings")
 
 
 def strict_object(**properties: Schema) -> Schema:
@@ -43,24 +40,41 @@ def _at_most_one_of(ids: Sequence[str]) -> Schema:
 
 
 def brief_schema(vocabulary: Vocabulary) -> Schema:
-    ids = vocabulary.ids
-    end = _one_of([BUILDING, SECOND, *ids("element")])
-    relation = strict_object(subject=end, relation=_one_of(ids("relation")), object=end)
+    allowed = allowed_ids(vocabulary)
+    end = _one_of([BUILDING, SECOND, *allowed["wanted"]])
+    relations = vocabulary.ids("relation")
+    relation = strict_object(subject=end, relation=_one_of(relations), object=end)
     return strict_object(
-        category=_one_of([*ids("category"), AMBIGUOUS, OFF_DOMAIN]),
-        candidates=some_of(ids("category")),
-        landmark=_at_most_one_of(ids("landmark")),
-        modifiers=some_of(ids("modifier")),
-        **{count: {"type": ["integer", "null"], "enum": [*range(1, 13), None]} for count in COUNTS},
-        corner=_at_most_one_of(ids("corner")),
-        second=_at_most_one_of(ids("category")),
-        wanted=some_of(ids("element")),
-        unwanted=some_of(ids_of(vocabulary, REFUSABLE)),
-        relations={"type": "array", "items": relation, "maxItems": 6},
-        composition=some_of(ids("composition")),
-        **{field: _at_most_one_of(ids(field)) for field in (*ATMOSPHERE, "viewpoint")},
-        emphasis=_one_of(EMPHASES),
+        category=_one_of(allowed["category"]),
+        candidates=some_of(allowed["candidates"]),
+        landmark=_at_most_one_of(allowed["landmark"]),
+        modifiers=some_of(allowed["modifiers"]),
+        **{name: {"type": ["integer", "null"], "enum": [*range(1, MAX_COUNT + 1), None]} for name in COUNTS},
+        **{field: _at_most_one_of(allowed[field]) for field in ("corner", "second")},
+        **{field: some_of(allowed[field]) for field in ("wanted", "unwanted")},
+        relations={"type": "array", "items": relation, "maxItems": 4} if relations else some_of(()),
+        composition=some_of(allowed["composition"]),
+        **{field: _at_most_one_of(allowed[field]) for field in (*SETTINGS, "viewpoint")},
+        emphasis=_one_of(allowed["emphasis"]),
     )
+
+
+def full_answer(brief: Brief) -> str:
+    """A brief as `brief_schema` has it."""
+    return _compact({name: value for name, value in brief.to_json().items() if name not in _NOT_ASKED})
+
+
+def short_answer(brief: Brief, vocabulary: Vocabulary) -> str:
+    """The category and only what is stated: far fewer tokens to learn and to write."""
+    unstated = Brief().to_json()
+    stated = {name: got for name, got in json.loads(full_answer(brief)).items() if got != unstated[name]}
+    if brief.candidates == vocabulary.ids("category"):
+        del stated["candidates"]
+    return _compact({"category": brief.category} | stated)
+
+
+def _compact(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, separators=(",", ":"))
 
 
 def json_object(answer: str, required: str) -> dict[str, Any]:
