@@ -1,6 +1,7 @@
 """Checks the evaluation itself: on real, procedural and spoilt buildings, and planted copies and seams."""
 
 from dataclasses import replace
+from itertools import count, islice
 
 import numpy as np
 
@@ -18,7 +19,13 @@ from parti.buildings.evaluation.windows import windows
 from parti.buildings.synthetic.building import synthetic_building
 from parti.buildings.volume import CIRCULATION, FLOOR, TILE, WALL
 
-UNTRAINED = 7000  # the number of the first procedural building used here; every seventh is large
+UNTRAINED = 7000  # the number of the first procedural building used here
+
+
+def untrained(how_many):
+    """Procedural buildings that fit one tile."""
+    volumes = (synthetic_building(number)[0] for number in count(UNTRAINED))
+    return list(islice((volume for volume in volumes if max(volume.labels.shape) <= TILE), how_many))
 
 
 def roughened(labels, rng):
@@ -42,8 +49,7 @@ def baselines(rng):
     cut = [windows(volume, 4) for volume in seen]
     sets = {
         "Training buildings": cut,
-        "Procedural, whole": [windows(synthetic_building(UNTRAINED + n)[0]) for n in range(74) if n % 7 < 6],
-        "Procedural, crops": [windows(synthetic_building(UNTRAINED + 7 * n + 6)[0], 2) for n in range(32)],
+        "Procedural": [windows(volume) for volume in untrained(64)],
     }
     for name, spoil in SPOILING.items():
         sets[f"Training buildings, {name}"] = [[replace(w[0], labels=spoil(w[0].labels, rng))] for w in cut]
@@ -55,7 +61,7 @@ def baselines(rng):
         ["", *cells["Training buildings"]],
         [[name, *row.values()] for name, row in cells.items()],
     )
-    sound = {"Unseen": real} | dict(list(measured.items())[:3])
+    sound = {"Unseen": real} | dict(list(measured.items())[:2])
     targets = [soundness_targets(found, real) for found in sound.values()]
     show(
         "Soundness",
@@ -81,36 +87,64 @@ def copies(rng):
     for volume in training[:64]:
         corner = np.round((windows(volume, 1)[0].origin - volume.origin) / volume.pitch).astype(int)
         tile = volume.window(tuple(corner + rng.integers(-6, 7, 3)))
-        labels = turned(tile.labels, rng.integers(8))
-        planted.append(replace(tile, labels=SPOILING["10% of material removed"](labels, rng)))
-    fresh = [windows(synthetic_building(UNTRAINED + number)[0], 1)[0] for number in range(64)]
+        planted.append(replace(tile, labels=turned(tile.labels, rng.integers(8))))
+    sets = {"Shifted and turned copies": planted}
+    for name in ("10% of material removed", "roughened by a voxel"):
+        sets[f"The same, {name}"] = [replace(t, labels=SPOILING[name](t.labels, rng)) for t in planted]
+    sets["Other procedural buildings"] = [windows(volume)[0] for volume in untrained(64)]
     rows = []
-    for name, tiles in (("Planted copies", planted), ("Other procedural buildings", fresh)):
-        ious = np.array([match.iou for match in nearest(tiles, training)])
-        rows.append([name, len(ious), (ious >= COPY_OF_TRAINING).sum(), *np.quantile(ious, [0, 0.5, 1])])
+    for name, tiles in sets.items():
+        ious, nears = np.array([(match.iou, match.near) for match in nearest(tiles, training)]).T
+        spreads = [f"{np.median(v):.2f} ({v.min():.2f} to {v.max():.2f})" for v in (ious, nears)]
+        rows.append([name, (ious >= COPY_OF_TRAINING).sum(), (nears >= 0.95).sum(), *spreads])
     show(
-        f"Among {len(training)} training volumes",
-        ["", "Tiles", "Copies", "Lowest", "Median", "Highest"],
+        f"64 tiles each, among {len(training)} training volumes",
+        ["", "IoU of 0.8", "95% within a voxel", "Median IoU", "Median within a voxel"],
         rows,
     )
 
 
-def seams(rng):
-    """Sets of four large procedural buildings, each with one join along x and one along y."""
-    told = {"No seam": 0, "Moved one voxel sideways": 0, "Moved one voxel up": 0}
-    trials = 12
-    for trial in range(trials):
-        volumes = [synthetic_building(UNTRAINED + 7 * (4 * trial + n) + 6)[0] for n in range(4)]
-        places = rng.integers(30, 56, (len(volumes), 2)).tolist()
-        for name, (sideways, up) in zip(told, ((0, 0), (1, 0), (0, 1)), strict=True):
+def moved(sideways, up):
+    def seam(beyond, rng):
+        beyond[:] = np.roll(beyond, (sideways, up), (1, 2))
+
+    return seam
+
+
+def pitted(beyond, rng):
+    beyond[0] *= rng.random(beyond[0].shape) > 0.1
+
+
+SEAMS = {
+    "No seam": lambda beyond, rng: None,
+    "Moved one voxel sideways": moved(1, 0),
+    "Moved one voxel up": moved(0, 1),
+    "10% of one slice removed": pitted,
+}
+
+
+def seams(rng, trials=20):
+    """Each trial cuts four of the real buildings to 104 voxels in plan, and puts a join along x and y."""
+    real = volumes_in(volumes_folder("open")) | volumes_in(volumes_folder("unseen"))
+    large = [volume for volume in real.values() if min(volume.labels.shape[:2]) >= 89]
+    told = dict.fromkeys(SEAMS, 0)
+    for _ in range(trials):
+        parts = []
+        for number in rng.permutation(len(large))[:4]:
+            shape = np.minimum(large[number].labels.shape, (104, 104, 48))
+            corner = rng.integers(np.subtract(large[number].labels.shape, shape) * (1, 1, 0) + 1)
+            parts.append(
+                (large[number].window(tuple(corner), tuple(shape)), rng.integers(24, 66, 2).tolist())
+            )
+        for name, seam in SEAMS.items():
             assemblies = []
-            for volume, (x, y) in zip(volumes, places, strict=True):
-                labels = volume.labels.copy()
-                labels[x:] = np.roll(labels[x:], (sideways, up), (1, 2))
-                labels[:, y:] = np.roll(labels[:, y:], (sideways, up), (0, 2))
-                assemblies.append((replace(volume, labels=labels), [(0, x), (1, y)]))
+            for part, (x, y) in parts:
+                labels = part.labels.copy()
+                seam(labels[x:], rng)
+                seam(labels.swapaxes(0, 1)[y:], rng)
+                assemblies.append((replace(part, labels=labels), [(0, x), (1, y)]))
             told[name] += compare_joins(assemblies).told_apart
-    show("Joins", ["", f"Told apart, of {trials}"], told.items())
+    show("Sets of eight joins in real buildings", ["", f"Told apart, of {trials}"], told.items())
 
 
 if __name__ == "__main__":

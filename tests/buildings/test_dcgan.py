@@ -177,10 +177,10 @@ def test_the_commands_go_on_training_then_sample_and_interpolate(parti, dataset,
     assert 2 <= done["epochs"] < 2.5
     assert len(list(run.glob("sheets/*.jpg"))) == 2
     assert Image.open(run / "curves.png").width > 500
-    seeds = parti("buildings", "dcgan", "sample", run, "--seed", 3, "--count", 2, "-o", tmp_path, "--json")
+    seeds = parti("buildings", "dcgan", "sample", run, "--seed", 3, "-n", 2, "-o", tmp_path, "--json")
     volume = read_volume(Path(seeds[1]))
     assert (volume.labels.shape, volume.pitch) == ((64, 64, 64), 0.15)
-    parti("buildings", "dcgan", "interpolate", run / WEIGHTS, 3, 4, "--count", 3, "-o", tmp_path)
+    parti("buildings", "dcgan", "interpolate", run / WEIGHTS, 3, 4, "-n", 3, "-o", tmp_path)
     first, middle, last, three, four = (
         np.asarray(Image.open(path), int) for path in sorted(tmp_path.glob("atlases/*"))
     )

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +14,16 @@ from parti.buildings.evaluation.likeness import FARTHEST, Figures, gaps, likenes
 from parti.buildings.evaluation.overlap import turned
 from parti.buildings.evaluation.soundness import soundness
 from parti.buildings.evaluation.windows import windows
+from parti.buildings.flow import fitting
+from parti.buildings.flow.sampling import Sampler
+from parti.buildings.generator import massing_of
+from parti.buildings.pieces import rescaled
+from parti.buildings.storage import volume_bytes
+from parti.buildings.synthetic.building import synthetic_building
 from parti.buildings.volume import CIRCULATION, EMPTY, FLOOR, OTHER, WALL, Volume
-from parti.workflows.buildings import save
-from parti.workflows.buildings_evaluate import evaluate_buildings
+from parti.workflows.buildings import Reading, save
+from parti.workflows.buildings_dataset import build_dataset
+from parti.workflows.buildings_evaluate import evaluate_buildings, tile_joins
 
 
 def shell(length=40, width=30, storey=14, storeys=2, stair=CIRCULATION, rise=1):
@@ -137,6 +145,17 @@ def test_a_shifted_turned_and_spoilt_copy_is_found_in_a_large_building(turn):
     assert match.iou == np.count_nonzero(copy.labels) / np.count_nonzero(original.labels)
 
 
+def test_a_wall_counts_as_near_one_voxel_from_its_place_and_not_two():
+    def room(wall):
+        labels = np.zeros((64,) * 3, np.uint8)
+        labels[:40, :40, 0] = labels[0, :40, :21] = labels[wall, :40, 2:21] = WALL
+        return Volume(labels)
+
+    one, two = nearest([room(21), room(22)], [room(20)])
+    assert one.iou == two.iou == (1600 + 800) / (1600 + 800 + 2 * 760)
+    assert (one.near, two.near) == (1, (1600 + 800) / (1600 + 800 + 760))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_exact_search_agrees_with_a_full_correlation(seed):
     rng = np.random.default_rng(seed)
@@ -211,11 +230,6 @@ def test_planted_seams_are_found(seam):
     assert (found.joins, found.told_apart) == (6, True)
 
 
-def test_a_join_outside_the_building_is_refused():
-    with pytest.raises(PartiError, match="No join runs through"):
-        compare_joins([(shell(), [(0, 500)])])
-
-
 @pytest.fixture
 def folders(tmp_path):
     for name, seeds in (("samples", (0, 1, 2)), ("real", (3, 4, 5, 6)), ("training", (7, 8))):
@@ -252,7 +266,7 @@ def test_a_study_is_judged_like_a_folder(folders, study):
     assert [target.met for target in found.targets[-2:]] == [None, None]
 
 
-def test_a_data_set_gives_its_test_tiles_as_real_and_the_rest_as_training(parti, folders, tmp_path):
+def test_a_data_set_gives_what_it_holds_out_as_real_and_the_rest_as_training(parti, folders, tmp_path):
     _, real, _ = folders
     parti("buildings", "dataset", real, "--pitch", 0.2, "--test-share", 0.5, "-o", tmp_path / "data")
     found = evaluate_buildings(real, tmp_path / "data", tmp_path / "data")
@@ -267,16 +281,63 @@ def test_the_command_tests_joins_and_voxelizes_real_models(parti, tmp_path):
     joins = "--join", "x", 48, "--join", "x", 96
     result = parti("buildings", "evaluate", tmp_path / "samples", "--real", tmp_path / "house.glb", *joins)
     assert "The joins can be told from the middles" in result.stdout
-    assert "pitches" not in result.stderr
+    assert "fewer than 8 joins" in result.stderr
+    with pytest.raises(PartiError, match="No join runs through"):
+        evaluate_buildings(tmp_path / "samples", tmp_path / "house.glb", joins=[(0, 500)])
+
+
+def test_the_joins_of_a_generated_assembly_are_found_unasked(tmp_path, monkeypatch):
+    numbers = itertools.cycle((WALL, FLOOR))
+    monkeypatch.setattr(Sampler, "_tile", lambda _, guide, *__: np.full_like(guide, next(numbers)))
+    massing = massing_of({"width": 30, "depth": 8, "storeys": 1, "plan": "block"})
+    volume = Volume(Sampler(None, 0).fill(massing, 0), 0.2)
+    changes = np.flatnonzero(np.diff(volume.labels[:, 20, 5])) + 1
+    assert tile_joins(volume) == [(0, x) for x in changes] != []
+    (tmp_path / "own.npz").write_bytes(volume_bytes(volume, massing))
+    save(volume, tmp_path / "other.npz")
+    save(shell(), real := tmp_path / "real.npz")
+    assert evaluate_buildings(tmp_path / "own.npz", real).joins.joins >= len(changes) - 1
+    assert evaluate_buildings(tmp_path / "other.npz", real).joins is None
+
+
+def test_a_copy_is_found_across_a_data_sets_tiles_and_at_another_pitch(tmp_path):
+    long = replace(assembly(0)[0], pitch=0.15)
+    save(long, tmp_path / "long.npz")
+    build_dataset([tmp_path / "long.npz"], tmp_path / "data", Reading(), test_share=0)
+    save(replace(rescaled(long, 4 / 3).window((30, -9, 0)), pitch=0.2), tmp_path / "samples" / "copy.npz")
+    save(shell(), real := tmp_path / "real.npz")
+    (sample,) = evaluate_buildings(tmp_path / "samples", real, tmp_path / "data").samples
+    assert sample.nearest_training.iou == 1
+    assert sample.nearest_training.name.endswith("at 0.2 m")
+
+
+def test_real_buildings_are_measured_at_the_samples_pitch(tmp_path):
+    save(tile(shell()), tmp_path / "sample.npz")
+    save(Volume(np.kron(shell().labels, np.ones((2, 2, 2), np.uint8)), 0.1), tmp_path / "fine.npz")
+    assert evaluate_buildings(tmp_path / "sample.npz", tmp_path / "fine.npz").likeness.distance < 1e-6
+
+
+def test_the_procedural_buildings_are_searched_on_request(folders, monkeypatch):
+    samples, real, _ = folders
+    monkeypatch.setattr(fitting, "PROCEDURAL", 3)
+    save(synthetic_building(2)[0], samples / "0.npz")
+    match = evaluate_buildings(samples / "0.npz", real / "3.npz", procedural=True).samples[0].nearest_training
+    assert (match.name, match.iou) == ("procedural 2", 1)
 
 
 def test_bad_files_are_named_and_doubtful_input_is_warned_of(parti, folders, tmp_path):
     samples, real, _ = folders
     (samples / "cut.npz").write_bytes(b"PK")
-    save(replace(varied(9), pitch=0.15), real / "fine.npz")
+    save(replace(varied(9), pitch=0.15), samples / "fine.npz")
+    save(replace(varied(9), pitch=0.5), real / "coarse.npz")
     result = parti("buildings", "evaluate", samples, "--real", real, "--training", real / "3.npz", status=1)
-    assert "Samples: 3. Real buildings: 5." in result.stdout
-    for words in ("cut.npz: it is cut short", "from 0.15 to 0.2 m", "3.npz is both real and training"):
+    assert "Samples: 3. Real buildings: 4." in result.stdout
+    for words in (
+        "cut.npz: it is cut short",
+        "fine.npz: its pitch is 0.15 m",
+        "coarse.npz: its pitch is 0.5 m",
+        "3.npz is both real and training",
+    ):
         assert words in result.stderr
     (tmp_path / "none").mkdir()
     for place, words in (

@@ -79,7 +79,12 @@ def train(
 @run_argument
 @out_option
 @click.option(
-    "--count", type=click.IntRange(1, _MOST_SAMPLES), default=16, show_default=True, help="How many seeds."
+    "-n",
+    "count",
+    type=click.IntRange(1, _MOST_SAMPLES),
+    default=16,
+    show_default=True,
+    help="How many seeds.",
 )
 @seed_option
 @json_option
@@ -96,7 +101,8 @@ def sample(run: Path, out: Path, count: int, seed: int, as_json: bool) -> None:
 @click.argument("last", type=click.IntRange(0))
 @out_option
 @click.option(
-    "--count",
+    "-n",
+    "count",
     type=click.IntRange(2, _MOST_SAMPLES),
     default=8,
     show_default=True,

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING
 
 import click
@@ -17,22 +18,29 @@ if TYPE_CHECKING:
 @click.argument("samples", type=PATH)
 @click.option("--real", type=PATH, required=True, help="Buildings that the generator has never seen.")
 @click.option("--training", type=PATH, multiple=True, help="What it was trained on; may be repeated.")
+@click.option("--procedural", is_flag=True, help="Also search the procedural buildings for copies (minutes).")
 @click.option(
     "--join",
     "joins",
     type=(click.Choice(["x", "y", "z"], False), click.IntRange(1, 10**9)),
     multiple=True,
     metavar="AXIS VOXEL",
-    help="Where an assembly's tiles meet, such as: x 48. May be repeated.",
+    help="Where the tiles of another program's assemblies meet, such as: x 48. May be repeated.",
 )
 @json_option
 def evaluate(
-    samples: Path, real: Path, training: tuple[Path, ...], joins: tuple[tuple[str, int], ...], as_json: bool
+    samples: Path,
+    real: Path,
+    training: tuple[Path, ...],
+    procedural: bool,
+    joins: tuple[tuple[str, int], ...],
+    as_json: bool,
 ) -> None:
     """Judge generated buildings: a folder of volumes, or a study."""
     from parti.workflows.buildings_evaluate import evaluate_buildings
 
-    found = evaluate_buildings(samples, real, training, [("xyz".index(axis), at) for axis, at in joins])
+    planes = [("xyz".index(axis), at) for axis, at in joins]
+    found = evaluate_buildings(samples, real, training, planes, procedural=procedural)
     if as_json:
         print_json(found)
     else:
@@ -67,6 +75,16 @@ def _print_evaluation(found: "Evaluation") -> None:
 def _print_copies(found: "Evaluation") -> None:
     from parti.buildings.evaluation.copying import COPY_OF_SAMPLE, COPY_OF_TRAINING
 
+    closest: list[list[object]] = []
+    for kind, matches in (
+        ("training tile", [sample.nearest_training for sample in found.samples]),
+        ("other sample", [sample.nearest_sample for sample in found.samples]),
+    ):
+        if known := [match for match in matches if match]:
+            ious, nears = [match.iou for match in known], [match.near for match in known]
+            closest.append([kind, median(ious), max(ious), median(nears), max(nears)])
+    if closest:
+        _table(["nearest", "median IoU", "highest", "median within a voxel", "highest"], closest)
     copies: list[list[object]] = [
         [sample.name, match.name, match.iou]
         for sample in found.samples

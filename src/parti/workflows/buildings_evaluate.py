@@ -1,83 +1,134 @@
 """Generated buildings against real ones, from folders, data sets and studies."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import isclose
 from os import PathLike
 from pathlib import Path
 from statistics import median_low
 
 from parti.buildings.evaluation.figures import window_figures
-from parti.buildings.evaluation.joins import Join
+from parti.buildings.evaluation.joins import Join, compare_joins
 from parti.buildings.evaluation.judging import Evaluation, judge
 from parti.buildings.evaluation.likeness import Figures
-from parti.buildings.storage import read_volume
-from parti.buildings.volume import Volume
+from parti.buildings.pieces import rescaled
+from parti.buildings.storage import read_massing, read_volume
+from parti.buildings.volume import TILE, Volume
 from parti.compute.progress import notes, track
 from parti.errors import PartiError
 from parti.study.store import Study, is_study, stored_suffix
 from parti.workflows.buildings import VOLUME_SUFFIXES, Reading, load_volume
 from parti.workflows.buildings_batch import BUILDING_SUFFIXES, files_in
-from parti.workflows.buildings_dataset import read_tiles
+from parti.workflows.buildings_dataset import read_tiles, training_sources
 
 Place = str | PathLike[str]
-_ENOUGH_SAMPLES = 16
-_ENOUGH_BUILDINGS = 6
+Named = Iterator[tuple[str, Volume]]
+_ENOUGH_SAMPLES, _ENOUGH_BUILDINGS, _ENOUGH_JOINS = 16, 6, 8
+_SAME_PITCH = 0.01
+_COARSEST = 1.34  # times the samples' pitch; a coarser volume lacks the detail that they are judged on
 
 
 def evaluate_buildings(
-    samples: Place, real: Place, training: Place | Sequence[Place] = (), joins: Sequence[Join] = ()
+    samples: Place,
+    real: Place,
+    training: Place | Sequence[Place] = (),
+    joins: Sequence[Join] = (),
+    *,
+    procedural: bool = False,
 ) -> Evaluation:
-    """Judge a folder or study of volumes. Of a data set, `real` takes the test tiles and `training` the rest.
+    """Judge a folder or study of volumes. Of a data set, `real` takes what it holds out, `training` the rest.
 
-    A file that cannot be read is left out, and named in the result's `problems`.
+    `procedural` adds the procedural buildings to `training`. `joins` replace those of Parti's own assemblies.
+    A file that cannot be used is left out, and named in the result's `problems`.
     """
     places = [training] if isinstance(training, str | PathLike) else training
     sample_files, real_files = _files(samples, VOLUME_SUFFIXES), _real_files(real)
     trained_on = {str(file): file for place in places for file in _training_files(place)}
-    if both := {*map(Path.resolve, real_files)} & {*map(Path.resolve, trained_on.values())}:
+    if both := {*map(Path.resolve, real_files.values())} & {*map(Path.resolve, trained_on.values())}:
         notes.warning("%s is both real and training. Real buildings should be unseen.", min(both).name)
 
     reader = _Reader()
-    volumes = dict(reader.read(sample_files, "Reading samples", keep_empty=True))
+    volumes = reader.samples(sample_files)
     reader.require(volumes, samples)
-    reader.pitch = median_low(volume.pitch for volume in volumes.values())
-    rows = defaultdict[str, list[dict[str, float]]](list)
-    for name, volume in reader.read({str(file): file for file in real_files}, "Measuring real buildings"):
-        rows[real_files[Path(name)]] += window_figures(volume)
+    join_test = compare_joins(
+        (volume, joins or _own_joins(volume, sample_files[name])) for name, volume in volumes.items()
+    )
+    if joins and not join_test:
+        raise PartiError("No join runs through the building with a tile's middle beside it.")
+    rows = {name: window_figures(volume) for name, volume in reader.real(real_files)}
     reader.require(rows, real)
-    reference = Figures.of(list(rows.values()))
-    evaluation = judge(volumes, reference, reader.read(trained_on, "Searching for copies"), joins)
+    searched = chain(reader.training(trained_on), procedural_buildings() if procedural else ())
+    evaluation = judge(volumes, Figures.of(list(rows.values())), searched)
 
-    if not isclose(min(reader.pitches), max(reader.pitches), rel_tol=0.01):
-        notes.warning(
-            "The pitches run from %.3g to %.3g m, so windows differ in size and a copy may be missed. "
-            "`parti buildings voxelize --pitch` gives buildings one pitch.",
-            min(reader.pitches),
-            max(reader.pitches),
-        )
     if len(volumes) < _ENOUGH_SAMPLES or len(rows) < _ENOUGH_BUILDINGS:
         notes.warning(
             "The figures are rough with fewer than %d samples or %d real buildings.",
             _ENOUGH_SAMPLES,
             _ENOUGH_BUILDINGS,
         )
-    return replace(evaluation, problems=reader.problems)
+    if join_test and join_test.joins < _ENOUGH_JOINS:
+        notes.warning("With fewer than %d joins, a seam may go unnoticed.", _ENOUGH_JOINS)
+    return replace(evaluation, joins=join_test, problems=reader.problems)
+
+
+def procedural_buildings() -> Named:
+    """All those that `parti buildings train` draws from."""
+    from parti.buildings.flow.fitting import PROCEDURAL
+    from parti.buildings.synthetic.building import synthetic_building
+
+    for number in track(range(PROCEDURAL), "Searching procedural buildings", PROCEDURAL):
+        yield f"procedural {number}", synthetic_building(number)[0]
+
+
+def tile_joins(volume: Volume) -> list[Join]:
+    """Where the tiles meet in an untrimmed volume from Parti's generator."""
+    from parti.buildings.flow.sampling import tile_spans
+
+    return [(axis, end) for axis in range(2) for _, end in tile_spans(volume.labels.shape[axis])[:-1]]
+
+
+def _own_joins(volume: Volume, file: Path) -> list[Join]:
+    """Only a generated building is saved with its massing."""
+    assembled = max(volume.labels.shape[:2]) > TILE and file.suffix == ".npz" and read_massing(file)
+    return tile_joins(volume) if assembled else []
 
 
 @dataclass
 class _Reader:
-    """Voxelizes models at `pitch`, and keeps the pitches and problems that it meets."""
+    """Reads buildings at the samples' `pitch`, and keeps the problems that it meets."""
 
     pitch: float | None = None
-    pitches: set[float] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
-    def read(
-        self, files: Mapping[str, Path], label: str, *, keep_empty: bool = False
-    ) -> Iterator[tuple[str, Volume]]:
-        """An empty sample is kept, since leaving it out would flatter a generator that has collapsed."""
+    def samples(self, files: Mapping[str, Path]) -> dict[str, Volume]:
+        """An empty one is kept, since leaving it out would flatter a generator that has collapsed."""
+        volumes = dict(self._read(files, "Reading samples", keep_empty=True))
+        if volumes:
+            self.pitch = median_low(volume.pitch for volume in volumes.values())
+        for name in [name for name, volume in volumes.items() if self._scale(volume) != 1]:
+            self._misfit(name, volumes.pop(name), "Judge each pitch by itself.")
+        return volumes
+
+    def real(self, files: Mapping[str, Path]) -> Named:
+        for name, volume in self._read(files, "Measuring real buildings"):
+            if self._scale(volume) * _COARSEST >= 1:
+                yield name, rescaled(volume, self._scale(volume))
+            else:
+                self._misfit(name, volume, "Give the building's own file or a finer volume.")
+
+    def training(self, files: Mapping[str, Path]) -> Named:
+        """A generator may have learned a volume voxel for voxel, or metre for metre. Both are searched."""
+        for name, volume in self._read(files, "Searching for copies"):
+            yield name, volume
+            if (scale := self._scale(volume)) != 1 and scale * _COARSEST >= 1:
+                yield f"{name} at {self.pitch:g} m", rescaled(volume, scale)
+
+    def require(self, found: Mapping[str, object], place: Place) -> None:
+        if not found:
+            raise PartiError(f"No building in {place} could be used. {self.problems[-1]}")
+
+    def _read(self, files: Mapping[str, Path], label: str, *, keep_empty: bool = False) -> Named:
         for name, file in track(files.items(), label, len(files)):
             try:
                 stored = file.suffix.lower() in VOLUME_SUFFIXES
@@ -86,13 +137,17 @@ class _Reader:
                     raise PartiError(f"{file.name}: it holds no material.")
             except PartiError as error:
                 self.problems.append(str(error))
-                continue
-            self.pitches.add(volume.pitch)
-            yield name, volume
+            else:
+                yield name, volume
 
-    def require(self, found: Mapping[str, object], place: Place) -> None:
-        if not found:
-            raise PartiError(f"No building in {place} could be read. {self.problems[-1]}")
+    def _scale(self, volume: Volume) -> float:
+        scale = (self.pitch or volume.pitch) / volume.pitch
+        return 1 if isclose(scale, 1, rel_tol=_SAME_PITCH) else scale
+
+    def _misfit(self, name: str, volume: Volume, cure: str) -> None:
+        self.problems.append(
+            f"{name}: its pitch is {volume.pitch:.3g} m, and the samples' is {self.pitch:.3g} m. {cure}"
+        )
 
 
 def _files(place: Place, suffixes: frozenset[str] = BUILDING_SUFFIXES) -> dict[str, Path]:
@@ -115,21 +170,21 @@ def _files(place: Place, suffixes: frozenset[str] = BUILDING_SUFFIXES) -> dict[s
     return found
 
 
-def _real_files(place: Place) -> dict[Path, str]:
-    """Each file, and the building that it belongs to."""
+def _real_files(place: Place) -> dict[str, Path]:
     folder = Path(place).expanduser()
-    if not (tiles := read_tiles(folder)):
-        return {file: name for name, file in _files(place).items()}
-    held_out = {folder / t.volume: t.building for t in tiles if (t.set, t.split) == ("buildings", "test")}
+    if not read_tiles(folder):
+        return _files(place)
+    held_out = sorted({*folder.glob("sources/*.npz")} - {*training_sources(folder)})
     if not held_out:
         raise PartiError(
             f"The data set {place} holds no building out. Give other buildings as the real ones."
         )
-    return held_out
+    return {file.name: file for file in held_out}
 
 
 def _training_files(place: Place) -> list[Path]:
+    """Of a data set, the whole buildings too: training crops them anywhere, and not only at their tiles."""
     folder = Path(place).expanduser()
     if tiles := read_tiles(folder):
-        return [folder / tile.volume for tile in tiles if tile.split == "train"]
+        return training_sources(folder) + [folder / tile.volume for tile in tiles if tile.split == "train"]
     return list(_files(place).values())

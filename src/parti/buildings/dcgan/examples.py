@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parti.buildings.evaluation.overlap import TURNS, turned
 from parti.buildings.pieces import LEAST_FILL
 from parti.buildings.volume import TILE, Labels, Volume
 
@@ -28,5 +29,4 @@ class Example:
         labels = self.whole.window((*rng.integers(low, high, endpoint=True), corner[2])).labels
         if np.count_nonzero(labels) < LEAST_FILL * TILE**3:
             labels = self.tile.labels
-        symmetry = int(rng.integers(8))
-        return np.rot90(labels[::-1] if symmetry >= 4 else labels, symmetry)
+        return turned(labels, int(rng.integers(TURNS)))

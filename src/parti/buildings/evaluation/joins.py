@@ -9,7 +9,6 @@ from parti.buildings.evaluation.soundness import enclosed_room, find_pieces
 from parti.buildings.evaluation.surfaces import exposed, judged_faces, opened
 from parti.buildings.measures import with_structure
 from parti.buildings.volume import FLOOR, WALL, Floats, Indices, Mask, Volume
-from parti.errors import PartiError
 
 Join = tuple[int, int]
 """An axis, and the index along it of the first voxel past the join."""
@@ -35,10 +34,15 @@ class JoinTest:
     told_apart: bool
 
 
-def compare_joins(assemblies: Iterable[tuple[Volume, Sequence[Join]]]) -> JoinTest:
-    """A permutation test on whole strips, swapped only with those of the same assembly and axis."""
+def compare_joins(assemblies: Iterable[tuple[Volume, Sequence[Join]]]) -> JoinTest | None:
+    """A permutation test on whole strips, swapped only with those of the same assembly and axis.
+
+    None if no join runs through a building with a tile's middle beside it.
+    """
     names, groups = list[str](), list[tuple[Floats, int]]()
     for volume, joins in assemblies:
+        if not joins:
+            continue
         for axis, counts in _slice_counts(with_structure(volume), {axis for axis, _ in joins}).items():
             planes, middles = _strips(counts["material"][0], [at for along, at in joins if along == axis])
             if len(planes) and len(middles):
@@ -47,7 +51,7 @@ def compare_joins(assemblies: Iterable[tuple[Volume, Sequence[Join]]]) -> JoinTe
                     (_figures(np.array(list(counts.values())), np.append(planes, middles)), len(planes))
                 )
     if not groups:
-        raise PartiError("No join runs through the building with a tile's middle beside it.")
+        return None
     rng, scores = np.random.default_rng(0), np.zeros((_DRAWS + 1, len(names)))
     for figures, count in groups:
         picks = rng.permuted(np.tile(np.arange(len(figures)), (_DRAWS + 1, 1)), axis=1)[:, :count]

@@ -1,11 +1,11 @@
 """A set of samples, judged against real buildings and what their generator was trained on."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from parti.buildings.evaluation.copying import COPY_OF_SAMPLE, Match, nearest
 from parti.buildings.evaluation.figures import figures
-from parti.buildings.evaluation.joins import Join, JoinTest, compare_joins
+from parti.buildings.evaluation.joins import JoinTest
 from parti.buildings.evaluation.likeness import Figures, Likeness, gaps, likeness, real_against_real, units
 from parti.buildings.evaluation.targets import Target, copy_targets, soundness_targets
 from parti.buildings.evaluation.windows import windows
@@ -17,10 +17,11 @@ _YES_OR_NO = ("stair", "linked_storeys")  # the targets give their share; a medi
 
 @dataclass(frozen=True)
 class Nearest:
-    """The window at voxel `corner` of the volume `name`, which the sample overlaps by `iou` after `turn`."""
+    """A `Match` in the volume `name`."""
 
     name: str
     iou: float
+    near: float
     turn: int
     corner: tuple[int, ...]
 
@@ -54,19 +55,15 @@ class Evaluation:
     real_buildings: int
     figures: dict[str, Comparison]
     samples: list[Judged]
-    joins: JoinTest | None
+    joins: JoinTest | None = None
     problems: list[str] = field(default_factory=list)
 
 
 def judge(
-    samples: Mapping[str, Volume],
-    real: Figures,
-    training: Iterable[tuple[str, Volume]] = (),
-    joins: Sequence[Join] = (),
+    samples: Mapping[str, Volume], real: Figures, training: Iterable[tuple[str, Volume]] = ()
 ) -> Evaluation:
-    """`training` is read once, a volume at a time. `joins` are those of every sample."""
+    """`training` is read once, a volume at a time."""
     volumes = list(samples.values())
-    join_test = compare_joins((volume, joins) for volume in volumes) if joins else None
     cut = [windows(volume) for volume in volumes]
     rows = [[figures(tile) for tile in tiles] for tiles in track(cut, "Measuring samples", len(cut))]
     wholes = [
@@ -89,7 +86,6 @@ def judge(
             if name not in _YES_OR_NO
         },
         list(map(Judged, samples, wholes, trained, others)),
-        join_test,
     )
 
 
@@ -110,4 +106,6 @@ def _nearest(
         nearest(tiles, volumes(), COPY_OF_SAMPLE, owners) if among_themselves else nearest(tiles, volumes())
     )
     best: list[Match] = [max((next(matches) for _ in own), key=lambda match: match.iou) for own in cut]
-    return [None if m.index is None else Nearest(names[m.index], m.iou, m.turn, m.corner) for m in best]
+    return [
+        None if m.index is None else Nearest(names[m.index], m.iou, m.near, m.turn, m.corner) for m in best
+    ]
