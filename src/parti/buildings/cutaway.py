@@ -30,6 +30,11 @@ def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors 
     return _picture(_terraced(volume, find_floors(volume) if floors is None else floors), volume.pitch, size)
 
 
+def exterior(volume: Volume, size: tuple[int, int] = (1200, 900)) -> Image.Image:
+    """The whole building, from the cutaway's corner."""
+    return _picture(np.ascontiguousarray(np.rot90(volume.labels, _turns(volume.labels))), volume.pitch, size)
+
+
 def cut_open(volume: Volume) -> Scene:
     """The cutaway as a model, to be seen from the south-east."""
     return _scene(_terraced(volume, find_floors(volume)), volume.pitch)

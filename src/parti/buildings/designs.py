@@ -3,7 +3,7 @@
 from PIL.Image import Image
 
 from parti.buildings import drawings
-from parti.buildings.cutaway import cutaway, xray
+from parti.buildings.cutaway import cutaway, exterior, xray
 from parti.buildings.floors import Floors, find_floors
 from parti.buildings.massing.massing import Massing
 from parti.buildings.massing.measures import measure_massing
@@ -18,11 +18,16 @@ _DESIGN_PLANS = 6
 
 
 def volume_design(volume: Volume, massing: Massing | None = None) -> Made:
-    """A volume's cutaway, plans and section, its ".npz" and ".glb", and its measures of space."""
+    """A volume's cutaway, plans and section, its ".npz" and ".glb", and its measures of space.
+
+    A generated building has a massing, and is also shown from outside.
+    """
     shown = with_structure(volume.trimmed())
     files = {".npz": volume_bytes(volume, massing), ".glb": write_scene(to_scene(volume), ".glb")}
     made = pictured(shown, find_floors(shown), files)
-    made.measures.update(measure_massing(massing) if massing else {})
+    if massing:
+        made.pictures.insert(1, exterior(shown))
+        made.measures.update(measure_massing(massing))
     return made
 
 

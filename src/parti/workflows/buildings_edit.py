@@ -21,6 +21,7 @@ from parti.study.records import Design, Draft, Origin
 from parti.study.store import Study, content_digest
 from parti.workflows.buildings import naming
 from parti.workflows.buildings_generate import at_model_pitch, with_model
+from parti.workflows.buildings_storeys import volume_path
 from parti.workflows.drafts import Added, Prepared, prepare, store, with_made
 from parti.workflows.names import design_named
 
@@ -112,15 +113,8 @@ def _numbers(count: int) -> range:
     return range(1, count + 1)
 
 
-def _volume_file(design: Design) -> str:
-    for file in design.files:
-        if file.endswith(".npz"):
-            return file
-    raise PartiError(f"{design.name} is not a building: it has no volume.")
-
-
 def _building(study: Study, design: Design) -> _Building:
-    path = study.path(_volume_file(design))
+    path = volume_path(study, design)
     volume = at_model_pitch(path)
     massing = read_massing(path)
     with naming(Path(design.name)):
@@ -138,7 +132,7 @@ def _add(study: Study, parents: list[Design], edits: list[_Edit], seed: int, mod
     inherited = site_of(parents[0].origin.setting if parents[0].origin.generator in ("", "buildings") else "")
     site = with_model(Site(model=inherited.model, digest=inherited.digest), model)
     opened, known = open_model(site.model, site.digest), study.designs.recipes()
-    source = [*map(_volume_file, parents), site.digest, seed]
+    source = [*(volume_path(study, parent).name for parent in parents), site.digest, seed]
     recipes = {content_digest(repr((source, edit.what)).encode()): edit for edit in edits}
 
     def make(recipe: str) -> Prepared:
