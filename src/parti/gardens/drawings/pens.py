@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parti.gardens.twins.works import Array
+from parti.gardens.twins.works import Array, unit
 
 INK = "#23201d"
 UNITS = 50  # of the SVG in a millimetre of paper, so that whole numbers are fine enough
@@ -62,8 +62,14 @@ class Pen:
         for start, end in pairwise(stops):
             room = (end - start) / self.mm
             clear = (0.9 if room > 4.5 else 2.6) * self.mm * (-1 if upright else 1)
-            figure, size = str(round(1000 * (end - start))), 2.4 if room > 7 else 1.9
-            self.text(turned(((start + end) / 2, offset + clear)), figure, size, turn=90 * upright)
+            figure, size = str(round(1000 * end) - round(1000 * start)), 2.4 if room > 7 else 1.9
+            middle = np.array([(start + end) / 2, offset + clear])
+            patch = np.array([(-1, 0), (1, 0), (1, 1), (-1, 1)]) * (
+                0.3 * len(figure),
+                -0.8 if upright else 0.8,
+            )
+            self.fill([turned(middle + size * self.mm * patch)], "white", 0.5)  # over a grid line
+            self.text(turned(middle), figure, size, turn=90 * upright)
 
     def level(self, x: float, height: float, words: str) -> None:
         """A level mark, with its note to the right."""
@@ -71,10 +77,18 @@ class Pen:
         self.lines([mark + np.array([x, height])], 0.13)
         self.text((x + 3.5 * self.mm, height), words, 2.2, "start")
 
+    def arrow(self, start: Array, end: Array, words: str) -> None:
+        """With its note before its tail."""
+        ahead = unit(end - start) * self.mm
+        aside = 0.6 * ahead[::-1] * (-1, 1)
+        self.lines([np.array([start, end])], 0.13)
+        self.fill([np.array([end, end - 2.2 * ahead + aside, end - 2.2 * ahead - aside])], INK)
+        self.text(start - 2.6 * ahead - (0, 0.8 * self.mm), words, 2.2)
+
     def axis(self, start: ArrayLike, end: ArrayLike, name: str) -> None:
         """A grid line, with its name in a circle beyond `end`."""
         reach = np.subtract(end, start)
-        centre = end + reach / np.linalg.norm(reach) * 2.8 * self.mm
+        centre = end + unit(reach) * 2.8 * self.mm
         angles = np.linspace(0, 2 * np.pi, 33)
         self.lines([np.array([start, end])], 0.09, (4, 1, 0.4, 1))
         self.lines([centre + 2.8 * self.mm * np.stack([np.cos(angles), np.sin(angles)], axis=1)], 0.13)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
+import shapely
 
 from parti.gardens.drawings import views
 from parti.gardens.drawings.pens import INK, UNITS, Pen
@@ -18,14 +19,17 @@ _PAPER, _MARGIN = (297, 420), 10
 _ROOM = (205, 280)  # for the two views, without their dimensions and titles
 _SCALES = (30, 40, 50, 75, 100, 125, 150)
 _CUT = 1.4  # above the floor, through doors and windows
+_TIMBER, _DARK_TIMBER, _FLOOR, _MASONRY = "#b58f7b", "#6b4636", "#f3f3f1", "#6d6a66"
 _TONES = {
+    "plaque": _DARK_TIMBER,
     "tile": "#b9bcbd",
+    "plaster": "white",
     "brick": "#dcdddb",
     "granite": "#eeebe4",
     "paper": "#f8f4e8",
     "bronze": "#e8d08e",
 }
-_TIMBER = "#a8806c"
+_BRICK = 0.5  # the side of a floor brick
 _WEIGHTS = {
     "lattice": 0.0,
     "lettering": 0.0,
@@ -33,6 +37,9 @@ _WEIGHTS = {
     "eave tile": 0.06,
     "rafter": 0.06,
     "joinery": 0.07,
+    "bench rail": 0.05,
+    "railing": 0.06,
+    "relief": 0.05,
 }
 
 
@@ -70,6 +77,16 @@ def _paint(pen: Pen, view: views.View) -> None:
             pen.lines(lines, weight)
 
 
+def _pave(pen: Pen, rings: list[Array], low: Array, high: Array) -> None:
+    """The joints of square bricks, as far as the floor shows."""
+    pen.fill(rings, _FLOOR)
+    floor = shapely.build_area(shapely.union_all([shapely.LinearRing(ring) for ring in rings]))
+    xs, ys = (_BRICK * (np.arange(low[axis] // _BRICK, high[axis] / _BRICK) + 0.5) for axis in (0, 1))
+    joints = [[(x, low[1]), (x, high[1])] for x in xs] + [[(low[0], y), (high[0], y)] for y in ys]
+    pieces = shapely.get_parts(shapely.intersection(shapely.linestrings(joints), floor))
+    pen.lines(map(shapely.get_coordinates, pieces[shapely.length(pieces) > 0.05]), 0.035)
+
+
 def _stops(values: Iterable[float]) -> list[float]:
     """In order, and at least 0.15 m apart."""
     ordered = np.sort(list(values))
@@ -87,6 +104,7 @@ def _grid(twin: Twin) -> tuple[list[float], list[float]]:
 def _elevation(pen: Pen, twin: Twin, meshes: list[Mesh], low: Array, high: Array) -> None:
     view, size, mm = views.elevation(meshes, low[2]), twin.dimensions, pen.mm
     _paint(pen, view)
+    pen.lines([np.concatenate([ring, ring[:1]]) for ring in view.outline], 0.22)
     pen.lines([[(low[0] - 6 * mm, low[2]), (high[0] + 6 * mm, low[2])]], 0.2 if low[2] else 0.5)
     levels = {low[2]: "water" if low[2] else "ground", size.floor: "floor", high[2]: "top"}
     levels |= {roof.level: "eave purlin" for roof in twin.layout.roofs}
@@ -102,14 +120,24 @@ def _elevation(pen: Pen, twin: Twin, meshes: list[Mesh], low: Array, high: Array
 
 def _plan(pen: Pen, twin: Twin, meshes: list[Mesh], low: Array, high: Array) -> None:
     cut, mm, layout = twin.dimensions.floor + _CUT, pen.mm, twin.layout
-    _paint(pen, views.plan(meshes, cut))
+    view = views.plan(meshes, cut)
+    _pave(pen, view.tones["floor"], low, high)
+    _paint(pen, view)
     for names, colour in (
-        (("joinery",), _TIMBER),
-        (("wall", "gable", "brickwork"), "#6d6a66"),
+        (("joinery",), _DARK_TIMBER),
+        (("wall", "gable", "brickwork"), _MASONRY),
         (("column",), INK),
     ):
         for mesh in (mesh for mesh in meshes if mesh.name in names):
             pen.fill(views.section(mesh, cut), colour, 0.15)
+    for stair in (platform.stair for platform in layout.platforms if platform.stair):
+        foot, half = np.array(stair.foot), stair.width / 2
+        pen.lines(
+            [foot + np.array([(0, half), (stair.run, half), (stair.run, -half), (0, -half)])],
+            0.13,
+            (0.8, 0.6),
+        )
+        pen.arrow(foot, foot + np.array([0.8 * stair.run, 0]), "up")
     eaves = [layout.bend(line) for roof in layout.roofs for line in eave_lines(roof)]
     pen.lines(eaves, 0.13, (1.6, 1))
     xs, ys = _grid(twin)

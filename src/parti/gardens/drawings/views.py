@@ -22,7 +22,10 @@ class View:
     """In metres, x right and y up."""
 
     lines: dict[str, list[Array]]  # polylines, by the name of their mesh
-    tones: dict[str, list[Array]]  # rings that fill by the even-odd rule, by material
+    tones: dict[
+        str, list[Array]
+    ]  # rings that fill by the even-odd rule, by material; the floor and the plaque by name
+    outline: list[Array]  # of the whole
 
 
 def elevation(meshes: list[Mesh], lowest: float) -> View:
@@ -60,12 +63,12 @@ def _view(meshes: list[Mesh], lowest: float) -> View:
     scale = _PIXELS / (high - low)[:2].max()
     shape = tuple(np.ceil((high - low)[1::-1] * scale).astype(int))
     nearness, seen = np.full(shape, -np.inf, np.float32), np.full(shape, -1, np.int32)
-    draw(_model((vertices - low) * scale, faces), np.eye(4), nearness, seen)
+    draw(bare_model((vertices - low) * scale, faces), np.eye(4), nearness, seen)
     # An edge lies between pixels, so it shows if any pixel beside it is no nearer.
     farthest = np.asarray(cv2.erode(nearness, np.ones((2, 2), np.uint8), anchor=(0, 0)), np.float32)
 
-    def outlined(mask: NDArray[np.bool_]) -> list[Array]:
-        contours = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    def outlined(mask: NDArray[np.bool_], which: int = cv2.RETR_LIST) -> list[Array]:
+        contours = cv2.findContours(mask.view(np.uint8), which, cv2.CHAIN_APPROX_SIMPLE)[0]
         rings = (cv2.approxPolyDP(contour, 0.9, True)[:, 0] for contour in contours)
         return [ring / scale + low[:2] for ring in rings if len(ring) > 2]
 
@@ -73,14 +76,16 @@ def _view(meshes: list[Mesh], lowest: float) -> View:
     for mesh in meshes:
         pieces = _visible((_edges(mesh) - low) * scale, farthest, _SLACK * scale) / scale + low[:2]
         lines.setdefault(mesh.name, []).extend(_joined(pieces))
-    materials = sorted({mesh.material for mesh in meshes})
-    codes = np.repeat([materials.index(m.material) for m in meshes], [len(m.faces) for m in meshes])
+    kinds = [mesh.name if mesh.name in ("floor", "plaque") else mesh.material for mesh in meshes]
+    materials = sorted(set(kinds))
+    codes = np.repeat([materials.index(kind) for kind in kinds], [len(mesh.faces) for mesh in meshes])
     made_of = np.append(codes, -1).astype(np.int8)[seen]
     tones = {material: outlined(made_of == code) for code, material in enumerate(materials)}
-    return View(lines, tones)
+    return View(lines, tones, outlined(seen >= 0, cv2.RETR_EXTERNAL))
 
 
-def _model(vertices: Array, faces: NDArray[np.int32]) -> Model:
+def bare_model(vertices: Array, faces: NDArray[np.int32]) -> Model:
+    """Triangles for the rasteriser, as they are: not centred, scaled or coloured."""
     none = np.empty((0, 7), np.float32)
     triangles = faces.astype(np.int32)
     return Model(
@@ -89,7 +94,7 @@ def _model(vertices: Array, faces: NDArray[np.int32]) -> Model:
 
 
 def _edges(mesh: Mesh) -> Array:
-    """Borders, creases and silhouettes, (n, 2, 3). Rows of tiles keep only the edges that run along them."""
+    """Borders, creases and silhouettes, (n, 2, 3). Rows of tiles keep only their shoulders."""
     corners = mesh.vertices[mesh.faces]
     normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     pairs = np.sort(np.stack([mesh.faces, np.roll(mesh.faces, 1, axis=1)], axis=2).reshape(-1, 2), axis=1)
@@ -98,12 +103,10 @@ def _edges(mesh: Mesh) -> Array:
     first = np.flatnonzero(np.diff(keys[order], prepend=-1))
     last = np.append(first[1:], len(keys)) - 1
     one, other = normals[order[first] // 3], normals[order[last] // 3]
-    drawn = (first == last) | ((one[:, 2] > 1e-6) != (other[:, 2] > 1e-6))
-    if mesh.normals is None:
-        drawn |= (one * other).sum(axis=1) < _CREASE
-    edges = mesh.vertices[pairs[order[first[drawn]]]]
-    shortest = 0.13 if mesh.name == "tile" else 0.0
-    return np.asarray(edges[np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) > shortest])
+    creased = (one * other).sum(axis=1) < _CREASE
+    outlines = (first == last) | ((one[:, 2] > 1e-6) != (other[:, 2] > 1e-6))
+    drawn = creased if mesh.name == "tile" else outlines | (creased & (mesh.normals is None))
+    return np.asarray(mesh.vertices[pairs[order[first[drawn]]]])
 
 
 def _visible(edges: Array, farthest: NDArray[np.float32], slack: float) -> Array:

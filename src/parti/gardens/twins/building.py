@@ -1,14 +1,14 @@
 """From a category and parameters to meshes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from parti.gardens.twins import parts, ridges
+from parti.gardens.twins import ornaments, parts
 from parti.gardens.twins.categories import SET_OUT
 from parti.gardens.twins.dimensions import Dimensions, measure
-from parti.gardens.twins.framing import add_rows, plaque
+from parti.gardens.twins.framing import add_bays, add_columns, plaque
 from parti.gardens.twins.galleries import add_coping
 from parti.gardens.twins.layout import FOOTING, Layout
 from parti.gardens.twins.parameters import choose
@@ -40,23 +40,25 @@ def build(category: str, parameters: Mapping[str, Value], fine: bool = True) -> 
     """Missing parameters take the category's usual values. Unless `fine`, each row of tiles is one piece."""
     choices = choose(category, parameters)
     layout = SET_OUT[category](choices)
-    works = Works(curved=bool(layout.radius))
+    works, unbent = Works(curved=bool(layout.radius)), Works()
     for platform in layout.platforms:
-        add_platform(works, platform, choices.lattice)
+        add_platform(unbent, platform, choices.lattice)
     for steps in layout.steps:
-        add_steps(works, steps)
-    add_rows(works, layout.rows, layout.column, choices.lattice)
+        add_steps(unbent, steps)
+    add_columns(unbent, layout.rows, layout.column, layout.bend)
+    add_bays(works, layout.rows, choices.lattice)
     for roof in layout.roofs:
         add_roof(works, roof, layout.rows[0].floor, fine)
+    if layout.roofs[-1].peak:
+        ornaments.finial(unbent, layout.roofs[-1], layout.sides or 16)
     if layout.plaque:
         _hang_plaque(works, layout.plaque, layout.column)
     if layout.wall is not None:
         _back_wall(works, layout, layout.wall, fine)
-    scene = works.scene(choices.timber, layout.bend if layout.radius else None)
-    if layout.roofs[-1].peak:  # on the axis of a round kiosk, where bending would crush it
-        crown = Works()
-        ridges.finial(crown, layout.roofs[-1], layout.sides or 16)
-        scene = replace(scene, meshes=scene.meshes + crown.scene().meshes)
+    if layout.radius:
+        works.warp(layout.bend)
+    works.merge(unbent, placements((0, 0, 0)))
+    scene = works.scene(choices.timber)
     return Twin(category, scene.meshes, scene.instances, measure(layout), layout)
 
 

@@ -11,8 +11,10 @@ from parti.gardens.twins.layout import (
     Layout,
     Outline,
     Platform,
+    Point,
     Roof,
     Row,
+    Stair,
     Steps,
     polygon,
     rectangle,
@@ -101,8 +103,7 @@ def _girdled(
     c: Choices, bays: Sequence[float], depth: float, veranda: float, fills: Sequence[str], top: float
 ) -> tuple[list[Row], list[Roof]]:
     """A room with a veranda all round. `fills` are the veranda's four sides, then the room's."""
-    floor, across = 0.45, _bays(3 if depth > 4.4 else 1, 1.0)
-    across = tuple(bay * depth / sum(across) for bay in across)
+    floor, across = 0.45, (depth / 4, depth / 2, depth / 4) if depth > 4.4 else (depth,)
     long, short = (veranda, *bays, veranda), (veranda, *across, veranda)
     outer, inner = rectangle(sum(long), sum(short)), rectangle(sum(bays), depth)
     rows = list(ring(outer, (long, short), fills[:4], floor, top))
@@ -116,11 +117,11 @@ def _girdled(
 
 
 def _hall_height(c: Choices) -> float:
-    return 0.45 + min(max(0.8 * 4.5 * c.size, 3.2), 3.9)
+    return 0.45 + min(max(0.8 * c.sized(4.5), 3.2), 3.9)
 
 
 def _hall_four_sided(c: Choices, room: Sequence[str] = ("doors|entry", "doors")) -> Layout:
-    bays, depth, veranda = _bays(c.bays, 3.9 * c.size), 5.6 * c.size, 1.35
+    bays, depth, veranda = _bays(c.bays, c.sized(3.9)), c.sized(5.6), 1.35
     rows, roofs = _girdled(c, bays, depth, veranda, ("seat|open", "seat") * 2 + tuple(room), _hall_height(c))
     return replace(_grounded(rows, roofs, sum(bays) + 2 * veranda, depth + 2 * veranda), eaves=len(roofs))
 
@@ -128,7 +129,7 @@ def _hall_four_sided(c: Choices, room: Sequence[str] = ("doors|entry", "doors"))
 def _hall_hip_gable(c: Choices) -> Layout:
     if c.double:  # the lower eave needs a veranda to stand on
         return _hall_four_sided(c, ("windows|entry", "wall|wall_hexagon"))
-    bays, depth, top = _bays(c.bays, 4.3 * c.size), 7.4 * c.size, _hall_height(c)
+    bays, depth, top = _bays(c.bays, c.sized(4.3)), c.sized(7.4), _hall_height(c)
     rows = _fronted(
         bays, depth, 1.3, ("rail|open", "doors|entry", "wall_hexagon", "windows|entry"), 0.45, top
     )
@@ -136,48 +137,50 @@ def _hall_hip_gable(c: Choices) -> Layout:
 
 
 def _hall_hard_gable(c: Choices) -> Layout:
-    bays, depth, top = _bays(c.bays, 4.1 * c.size), 8.2 * c.size, _hall_height(c)
+    bays, depth, top = _bays(c.bays, c.sized(4.1)), c.sized(8.2), _hall_height(c)
     rows = _fronted(bays, depth, 1.3, ("rail|open", "doors|entry", "none", "wall_window|entry"), 0.45, top)
     return _grounded(rows, [_ridged(c, bays, depth, top, 0)], sum(bays), depth)
 
 
 def _xuan_open(c: Choices) -> Layout:
-    bays, depth, top = _bays(c.bays, (3.1 if c.bays > 1 else 4.4) * c.size), 4.2 * c.size, 3.3
+    bays, depth, top = _bays(c.bays, c.sized(3.1 if c.bays > 1 else 4.4)), c.sized(4.2), 3.3
     fills = ("seat|open", "bench", "wall_window", "bench")
     rows = ring(rectangle(sum(bays), depth), (bays, (1, 1)), fills, 0.3, top)
     return _grounded(rows, [_ridged(c, bays, depth, top, 0.5)], sum(bays), depth, 0.19)
 
 
 def _xuan_studio(c: Choices) -> Layout:
-    bays, depth, top = _bays(c.bays, 3.3 * c.size), 5.4 * c.size, 3.35
+    bays, depth, top = _bays(c.bays, c.sized(3.3)), c.sized(5.4), 3.35
     rows = ring(
         rectangle(sum(bays), depth), (bays, _ONE), ("windows|entry", "none", "wall_window", "none"), 0.3, top
     )
     return _grounded(rows, [_ridged(c, bays, depth, top, 0)], sum(bays), depth, 0.19)
 
 
+def _floored(layout: Layout, boards: Platform, bays: Sequence[float], depth: float) -> Layout:
+    """With an upper floor, and a stair along the back wall, behind a screen across the middle bay."""
+    floor, half, line = layout.rows[0].floor, max(bays) / 2, depth / 2 - max(depth / 4, 1.2)
+    screen = row((-half, line), (half, line), _ONE, "doors", floor, boards.top - 0.1)
+    boards = replace(boards, stair=Stair((1.0 - sum(bays) / 2, depth / 2 - 0.62), 3.7, floor))
+    return replace(layout, rows=(*layout.rows, screen), platforms=(*layout.platforms, boards), storeys=2)
+
+
 def _tower_multi_eave(c: Choices) -> Layout:
-    bays, depth, veranda, top = _bays(c.bays, 3.4 * c.size), 5.0 * c.size, 1.35, 3.55
-    fills = ("bench|open", "bench", "bench|open", "bench", "doors|entry", "wall|wall_moon")
+    bays, depth, veranda, top = _bays(c.bays, c.sized(3.4)), c.sized(5.0), 1.35, 3.55
+    fills = ("bench|open", "bench") * 2 + ("doors|entry", "wall|wall_moon", "windows", "wall|wall_moon")
     rows, (skirt, roof) = _girdled(replace(c, double=True), bays, depth, veranda, fills, top)
     upper = top + 0.35 + _UPPER_STOREY * (top - 0.1)
     rows[8:] = [replace(one, fills=("casements",) * len(one.bays), top=upper) for one in rows[8:]]
     layout = _grounded(
         rows, [skirt, replace(roof, level=upper)], sum(bays) + 2 * veranda, depth + 2 * veranda
     )
-    boards = Platform("boards", rectangle(sum(bays), depth), top)
-    return replace(layout, platforms=(*layout.platforms, boards), storeys=2, eaves=2)
-
-
-def _two_storeys(
-    c: Choices, bays: Sequence[float], depth: float, rows: list[Row], hip: float, boards: Platform
-) -> Layout:
-    layout = _grounded(rows, [_ridged(c, bays, depth, rows[-1].top, hip)], sum(bays), depth)
-    return replace(layout, platforms=(*layout.platforms, boards), storeys=2)
+    return _floored(
+        replace(layout, eaves=2), Platform("boards", rectangle(sum(bays), depth), top), bays, depth
+    )
 
 
 def _tower_hip_gable(c: Choices) -> Layout:
-    bays, depth, level = _bays(c.bays, 3.2 * c.size), 5.4 * c.size, 3.9
+    bays, depth, level = _bays(c.bays, c.sized(3.2)), c.sized(5.4), 3.9
     outline, sides = rectangle(sum(bays), depth), (bays, (1, 2, 1))
     rows = [
         *ring(
@@ -190,15 +193,17 @@ def _tower_hip_gable(c: Choices) -> Layout:
         *ring(outline, sides, ("doors", "wall|casements"), level, level + 0.3 + _UPPER_STOREY * 3.5),
     ]
     balcony = Platform("boards", rectangle(sum(bays) + 1.2, depth + 1.2), level, (0, 1, 2, 3))
-    return _two_storeys(c, bays, depth, rows, 0.55, balcony)
+    layout = _grounded(rows, [_ridged(c, bays, depth, rows[-1].top, 0.55)], sum(bays), depth)
+    return _floored(layout, balcony, bays, depth)
 
 
 def _tower_hard_gable(c: Choices) -> Layout:
-    bays, depth, level = _bays(c.bays, 3.7 * c.size), 6.8 * c.size, 4.0
+    bays, depth, level = _bays(c.bays, c.sized(3.7)), c.sized(6.8), 4.0
     top = level + 0.3 + _UPPER_STOREY * 3.6
     rows = _fronted(bays, depth, 1.2, ("open", "windows|entry", "none", "wall_window"), 0.4, level)
     rows += _fronted(bays, depth, 1.2, ("rail", "doors", "none", "wall_window"), level, top)
-    return _two_storeys(c, bays, depth, rows, 0, Platform("boards", rectangle(sum(bays), depth + 0.4), level))
+    layout = _grounded(rows, [_ridged(c, bays, depth, top, 0)], sum(bays), depth)
+    return _floored(layout, Platform("boards", rectangle(sum(bays), depth + 0.4), level), bays, depth)
 
 
 def _centred(rows: Sequence[Row], roofs: Sequence[Roof], sides: int, apothem: float) -> Layout:
@@ -211,18 +216,18 @@ def _centred(rows: Sequence[Row], roofs: Sequence[Roof], sides: int, apothem: fl
 
 
 def _tower_polygonal(c: Choices) -> Layout:
-    apothem, level, veranda = 2.9 * c.size, 3.7, 0.55
+    apothem, level, veranda = c.sized(2.9), 3.7, 0.55
     outer, inner = polygon(8, apothem), polygon(8, apothem - veranda)
     skirt, top = _skirt(c, outer, level, veranda), level + 0.5 + _UPPER_STOREY * 3.25
     rows = ring(outer, [_ONE], ("entry", "windows", "wall_hexagon", "windows"), 0.45, level)
     rows += ring(inner, [_ONE], ["casements"], level, top, sill=skirt.top - level + 0.3)
     layout = _centred(rows, [skirt, _pointed(c, 8, apothem - veranda, top)], 8, apothem)
-    boards = Platform("boards", outer, level)
+    boards = Platform("boards", outer, level, stair=Stair((-0.68 * apothem, 0.55), 1.1 * apothem, 0.45))
     return replace(layout, platforms=(*layout.platforms, boards), storeys=2, column=0.21)
 
 
 def _xie_waterside(c: Choices) -> Layout:
-    bays, depth, veranda = _bays(c.bays, (2.5 if c.bays > 1 else 4.0) * c.size), 3.4 * c.size, 1.05
+    bays, depth, veranda = _bays(c.bays, c.sized(2.5 if c.bays > 1 else 4.0)), c.sized(3.4), 1.05
     fills = (
         "bench|open",
         "bench",
@@ -240,7 +245,7 @@ def _xie_waterside(c: Choices) -> Layout:
 
 
 def _xie_over_water(c: Choices) -> Layout:
-    bays, depth, floor = _bays(c.bays, (3.0 if c.bays > 1 else 4.6) * c.size), 4.4 * c.size, 0.6
+    bays, depth, floor = _bays(c.bays, c.sized(3.0 if c.bays > 1 else 4.6)), c.sized(4.4), 0.6
     fills = ("rail", "casements", "casements|entry", "casements")
     rows = ring(rectangle(sum(bays), depth), (bays, (1, 1)), fills, floor, 3.65)
     layout = _grounded(rows, [_ridged(c, bays, depth, 3.65, 0.5)], sum(bays), depth, 0.19)
@@ -257,8 +262,8 @@ def _hull(bow: float, stern: float, beam: float) -> Outline:
 
 
 def _fang_boat(c: Choices) -> Layout:
-    beam, floor = 3.2 * c.size, 0.35
-    fore, waist, aft = 3.0 * c.size, (1.55 * c.size,) * c.bays, 3.7 * c.size
+    beam, floor = c.sized(3.2), 0.35
+    fore, waist, aft = c.sized(3.0), (c.sized(1.55),) * c.bays, c.sized(4.1)
     start = 1.3 - (fore + sum(waist) + aft) / 2
     joint, stern, level = start + fore, start + fore + sum(waist), 3.3
     top = level + 0.4 + _UPPER_STOREY * (level - floor)
@@ -274,7 +279,7 @@ def _fang_boat(c: Choices) -> Layout:
             floor,
             2.9,
         ),
-        *ring(cabin, [_ONE], ("wall_hexagon", "wall_moon", "wall_hexagon", "wall_door"), floor, level),
+        *ring(cabin, [_ONE], ("wall_hexagon", "wall_window", "wall", "wall_door"), floor, level),
         *ring(cabin, ((1, 3, 1), _ONE), ("wall|casements", "casements"), level, top),
     ]
     low = _ridged(c, waist, beam, 2.9, 0, (joint + stern) / 2)
@@ -285,12 +290,13 @@ def _fang_boat(c: Choices) -> Layout:
     )
     hull = Platform("hull", _hull(start - 3.0, stern + aft + 0.45, beam + 0.8), floor, (5, 6, 7, 8, 9))
     plank = Steps((start + fore / 2, beam / 2 + 0.4), _BACK, 0.9, floor, span=1.5)
-    platforms = (hull, Platform("boards", cabin, level))
+    stair = Stair((stern + 0.55, beam / 2 - 0.5), aft - 1.25, floor, 0.65)
+    platforms = (hull, Platform("boards", cabin, level, stair=stair))
     return Layout(tuple(rows), roofs, platforms, (plank,), 0.18, storeys=2, shore=beam / 2 + 1.5)
 
 
 def _fang_land(c: Choices) -> Layout:
-    bays, beam, floor, top = (1.9 * c.size, *(2.2 * c.size,) * c.bays), 3.5 * c.size, 0.3, 3.15
+    bays, beam, floor, top = (c.sized(1.9), *(c.sized(2.2),) * c.bays), c.sized(3.5), 0.3, 3.15
     length, cabin = sum(bays), " ".join(["casements"] * c.bays)
     corners = rectangle(length, beam)
     rows = [
@@ -307,7 +313,7 @@ def _fang_land(c: Choices) -> Layout:
 
 def _ting(sides: int, side: float, height: float, c: Choices) -> Layout:
     """`height` is the columns', in sides."""
-    side *= c.size * (1.25 if c.double else 1)
+    side = c.sized(side * (1.25 if c.double else 1))
     apothem = side / 2 / math.tan(math.pi / sides)
     top = 0.4 + 0.3 + min(max(height * side, 2.6), 3.1)
     fills = ["open", *["bench"] * (sides - 1)]
@@ -325,7 +331,7 @@ def _ting(sides: int, side: float, height: float, c: Choices) -> Layout:
 
 def _ting_round(c: Choices) -> Layout:
     """Set out as one straight row, which is then bent into a circle."""
-    radius, top = 1.7 * c.size * (1.3 if c.double else 1), 3.15
+    radius, top = c.sized(2.2 if c.double else 1.7), 3.15
     half, bays = math.pi * radius, _ONE * 5
 
     def cone(inset: float, level: float) -> Roof:
@@ -339,26 +345,34 @@ def _ting_round(c: Choices) -> Layout:
         rows.append(row(*line, bays, "none", 0.4, top))
         rows.append(row(*line, bays, "clerestory", top, top + sill + 0.95, sill=sill))
         roofs.append(cone(0.75, rows[-1].top))
-    plinth = Platform("plinth", rectangle(2 * half, radius + 0.45, 0, (radius - 0.45) / 2), 0.4)
-    steps = Steps((0, -0.45), _FRONT, 1.2, 0.4)
+    plinth = Platform("plinth", polygon(24, radius + 0.45), 0.4)
+    steps = Steps((0, -radius - 0.38), _FRONT, 1.3, 0.4)
     return Layout(tuple(rows), tuple(roofs), (plinth,), (steps,), 0.17, 1, len(roofs), 0, radius=radius)
 
 
 def _ting_fan(c: Choices) -> Layout:
-    radius, depth, top = 4.0 * c.size, 2.5 * c.size, 3.05
-    width = radius * math.radians(70)
+    radius, depth, top = c.sized(4.0), c.sized(2.5), 3.05
+    half = math.radians(35)
+    width = 2 * half * radius
     bays = (width / 3,) * 3
     fills = ("bench", "wall_door", "wall_fan", "wall_door")
     rows = ring(rectangle(width, depth), (bays, _ONE, _ONE, _ONE), fills, 0.3, top)
     roof = replace(_ridged(c, bays, depth, top, 0.25), overhang=0.62, trusses=())
-    plinth = Platform("plinth", rectangle(width + 0.9, depth + 0.9), 0.3)
-    steps = tuple(Steps((way * (width / 2 + 0.45), 0), (way, 0), 1.1, 0.3) for way in (1, -1))
+
+    def arc(reach: float) -> list[Point]:
+        angles = [(half + 0.45 / reach) * (step / 4 - 1) for step in range(9)]
+        return [(reach * math.sin(angle), radius - reach * math.cos(angle)) for angle in angles]
+
+    outer, inner = arc(radius + depth / 2 + 0.45), arc(radius - depth / 2 - 0.45)
+    plinth = Platform("plinth", (*outer, *inner[::-1]), 0.3)
+    x, y = ((one + other) / 2 for one, other in zip(outer[-1], inner[-1], strict=True))
+    steps = tuple(Steps((way * x, y), (way * math.cos(half), math.sin(half)), 1.1, 0.3) for way in (1, -1))
     return Layout(rows, (roof,), (plinth,), steps, 0.17, radius=radius)
 
 
 def _ting_half(c: Choices) -> Layout:
     """A square kiosk's roof, cut off by the wall at its apex."""
-    half, top, wall = 1.9 * c.size, 3.3, 0.0
+    half, top, wall = c.sized(1.9), 3.3, 0.0
     corners = ((-half, wall), (-half, -half), (half, -half), (half, wall))
     rows = (
         row(corners[1], corners[2], (1, 2.2, 1), "bench|open", 0.4, top),
@@ -373,8 +387,8 @@ def _ting_half(c: Choices) -> Layout:
 
 
 def _ting_hip_gable(c: Choices) -> Layout:
-    bays = (1.25 * c.size, 2.5 * c.size, 1.25 * c.size) if c.bays > 1 else (3.7 * c.size,)
-    depth, top, fills = 3.2 * c.size, 3.35, ("bench|open", "bench", "bench", "bench")
+    bays = (c.sized(1.25), c.sized(2.5), c.sized(1.25)) if c.bays > 1 else (c.sized(3.7),)
+    depth, top, fills = c.sized(3.2), 3.35, ("bench|open", "bench", "bench", "bench")
     if c.double:
         core = (0.75 * sum(bays),) if c.bays == 1 else bays
         rows, roofs = _girdled(c, core, 0.85 * depth, 0.85, (*fills, "none"), top)

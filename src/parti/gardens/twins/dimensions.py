@@ -1,6 +1,5 @@
 """What siting needs to know about a building, found without making its meshes."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from parti.gardens.twins.categories import SET_OUT
-from parti.gardens.twins.layout import RISER, TREAD, Layout, Outline, Point, polygon, rectangle
+from parti.gardens.twins.layout import RISER, TREAD, Layout, Outline, Point, rectangle
 from parti.gardens.twins.parameters import choose
 from parti.study.generator import Value
 
@@ -47,20 +46,18 @@ def dimensions(category: str, parameters: Mapping[str, Value]) -> Dimensions:
 
 def measure(layout: Layout) -> Dimensions:
     """The dimensions of a layout."""
-    outlines = [_outline(layout, platform.outline) for platform in layout.platforms]
+    outlines = [platform.outline for platform in layout.platforms]
     low = [outline for outline, one in zip(outlines, layout.platforms, strict=True) if one.kind != "boards"]
     xs, ys = zip(*(corner for outline in low for corner in outline), strict=True)
     width, depth = max(xs) - min(xs), max(ys) - min(ys)
     steps, front = layout.steps[0], layout.rows[0]
     reach = steps.span + TREAD * round(steps.top / RISER)
-    edge = place(layout, steps.at)
-    foot = place(layout, (steps.at[0] + reach * steps.outward[0], steps.at[1] + reach * steps.outward[1]))
-    away = math.dist(edge, foot)
+    stretch = 1 + layout.roofs[0].run / layout.radius if layout.radius and layout.sides else 1  # of a fan
     return Dimensions(
         footprint=low[0] if len(low) == 1 else rectangle(width, depth, 0, (max(ys) + min(ys)) / 2),
         width=width,
         depth=depth,
-        overhang=max(roof.overhang + roof.push for roof in layout.roofs),
+        overhang=stretch * max(roof.overhang + roof.push for roof in layout.roofs),
         floor=front.floor,
         eave=min(roof.level for roof in layout.roofs),
         height=max(roof.top for roof in layout.roofs),
@@ -68,16 +65,16 @@ def measure(layout: Layout) -> Dimensions:
         storeys=layout.storeys,
         eaves=layout.eaves,
         sides=layout.sides,
-        entrance=foot,
-        approach=((foot[0] - edge[0]) / away, (foot[1] - edge[1]) / away),
-        standpoint=(*place(layout, _standpoint(layout)), front.floor + EYE),
+        entrance=(steps.at[0] + reach * steps.outward[0], steps.at[1] + reach * steps.outward[1]),
+        approach=steps.outward,
+        standpoint=(*_place(layout, _standpoint(layout)), front.floor + EYE),
         hooks=_hooks(layout),
         shore=layout.shore,
         wall=layout.wall,
     )
 
 
-def place(layout: Layout, point: Point) -> Point:
+def _place(layout: Layout, point: Point) -> Point:
     """Where a point of the layout is in the finished building."""
     x, y = layout.bend(np.array(point, float)).tolist()
     return x, y
@@ -106,17 +103,7 @@ def _hooks(layout: Layout) -> tuple[tuple[float, float, float], ...]:
     roofed = any(roof.level == front.top for roof in layout.roofs)
     out, drop = (0.38, 0.16) if roofed else (0.17, 0.14)
     posts = front.posts() if layout.sides else front.posts()[1:]
-    return tuple((*place(layout, (x, y - out)), front.top - drop) for x, y in posts)
-
-
-def _outline(layout: Layout, outline: Outline) -> Outline:
-    if not layout.radius:
-        return outline
-    (left, near), _, (right, far), _ = outline
-    if not layout.sides:
-        return polygon(20, layout.radius - near)
-    xs = [left + (right - left) * step / 8 for step in range(9)]
-    return tuple(place(layout, point) for point in [(x, near) for x in xs] + [(x, far) for x in xs[::-1]])
+    return tuple((*_place(layout, (x, y - out)), front.top - drop) for x, y in posts)
 
 
 def _area(outline: Outline) -> float:

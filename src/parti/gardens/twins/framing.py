@@ -1,43 +1,64 @@
 """Rows of columns on stone bases, the beams that they carry, and their bays."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
+import shapely
 
 from parti.gardens.twins import parts
-from parti.gardens.twins.joinery import fill_bay
+from parti.gardens.twins.joinery import bench_corner, fill_bay
 from parti.gardens.twins.layout import LINTEL, Row
-from parti.gardens.twins.works import Works, along, circle, xyz
+from parti.gardens.twins.slopes import mitres
+from parti.gardens.twins.works import SQUARE, Array, Works, along, circle, xyz
 
+_WIDEST_VERANDA = 1.4
 _DRUM = np.array([(1.25, 0), (1.55, 0.05), (1.65, 0.11), (1.5, 0.17), (1.2, 0.2)])
 
 
-def add_rows(works: Works, rows: Sequence[Row], diameter: float, pattern: str) -> None:
-    """Bays that are alike are made once."""
-    ground = rows[0].floor
+def add_columns(
+    works: Works, rows: Sequence[Row], diameter: float, bend: Callable[[Array], Array] = np.array
+) -> None:
+    """Round and tapering, wherever `bend` puts them. Those on the ground floor stand on stone drums."""
     tops: dict[tuple[float, float, float], float] = {}
     for row in rows:
-        for x, y in row.posts():
-            foot = (round(x, 6), round(y, 6), row.floor)
-            tops[foot] = max(tops.get(foot, 0), row.top)
+        for x, y in bend(np.array(row.posts())).round(6).tolist():
+            tops[x, y, row.floor] = max(tops.get((x, y, row.floor), 0), row.top)
     feet = np.array(list(tops))
     heights = np.stack([feet[:, 2], np.array(list(tops.values())) - 0.04], axis=1)
     ring = circle(12) * diameter * np.array([1, 0.9])[:, None, None]
     works.tubes(
         parts.COLUMN, xyz(*(feet[:, None, None, :2] + ring).transpose(3, 0, 1, 2), heights[..., None])
     )
-    works.turned(parts.BASE, _DRUM * (diameter, 1), feet[feet[:, 2] == ground])
+    grounded = feet[:, 2] == rows[0].floor
+    works.turned(parts.BASE, _DRUM * (diameter, 1), feet[grounded])
+    _tie(works, feet[grounded & (heights[:, 1] > rows[0].top - 0.05), :2], rows[0].top - LINTEL + 0.09)
 
-    places: dict[tuple[str, float, float, float], list[np.ndarray]] = {}
+
+def _tie(works: Works, posts: Array, height: float) -> None:
+    """A beam across the veranda, from each inner column to the nearest outer ones."""
+    outer = shapely.dwithin(shapely.multipoints(posts).convex_hull.boundary, shapely.points(posts), 0.5)
+    apart = np.linalg.norm(posts[~outer, None] - posts[outer], axis=2)
+    inner, nearest = np.nonzero(apart < np.minimum(apart.min(axis=1, keepdims=True) + 0.01, _WIDEST_VERANDA))
+    ends = np.stack([posts[~outer][inner], posts[outer][nearest]], axis=1)
+    works.sweep(parts.BEAM, xyz(ends[..., 0], ends[..., 1], height), SQUARE, (0.09, 0.17))
+
+
+def add_bays(works: Works, rows: Sequence[Row], pattern: str) -> None:
+    """Bays that are alike are made once."""
+    places: dict[tuple[str, float, float, float], list[Array]] = {}
     for row in rows:
         for fill, (start, end) in zip(row.fills, pairwise(row.posts()), strict=True):
             bay = (fill, round(math.dist(start, end), 6), row.top - row.floor, row.sill)
             places.setdefault(bay, []).append(along(start, end, row.floor))
     for (fill, width, height, sill), transforms in places.items():
         works.merge(_bay(fill, width, height, sill, pattern, works.curved), np.concatenate(transforms))
+    for one, other in permutations(rows, 2):
+        if one.end == other.start and one.fills[-1] == other.fills[0] == "bench":
+            corner = bench_corner(mitres((one.start, one.end, other.end), closed=False)[1])
+            works.merge(corner, along(other.start, other.end, other.floor))
 
 
 def _bay(fill: str, width: float, height: float, sill: float, pattern: str, curved: bool) -> Works:
@@ -71,6 +92,7 @@ def plaque() -> Works:
     """A name board one metre wide, read from the right. The origin is the middle of its lower edge."""
     works = Works()
     works.boxes(parts.PLAQUE, (-0.5, 0.5), (0, 0.04), (0, 0.34))
+    works.boxes(parts.PLAQUE, [(-0.34, -0.3), (0.3, 0.34)], (0.02, 0.12), (0.14, 0.18))  # into the beam
     for place, character in zip((0.18, -0.11, -0.4), _CHARACTERS, strict=True):
         strokes = [np.array(stroke.split(), float).reshape(-1, 3) * 0.022 for stroke in character]
         works.strokes(parts.GILT, [stroke + np.array([place, 0.06, 0]) for stroke in strokes], 0.5)

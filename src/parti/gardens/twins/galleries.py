@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from parti.errors import PartiError
 from parti.gardens.twins import parts, ridges, tiles
-from parti.gardens.twins.framing import add_rows
+from parti.gardens.twins.framing import add_bays, add_columns
 from parti.gardens.twins.layout import BED, Roof, row
 from parti.gardens.twins.roofs import add_roof
 from parti.gardens.twins.works import SQUARE, Array, Works, unit, xyz
@@ -35,7 +35,8 @@ def corridor(
         rows += [row(start, end, (1,) * count, fill, floor, top) for (start, end), count in legs]
         roof = Roof("pent", corners, top, _HALF, (0.55, 0.75), 0.65)
         add_roof(works, roof, floor, fine)
-    add_rows(works, rows, 0.15, "fret")
+    add_columns(works, rows, 0.15)
+    add_bays(works, rows, "fret")
     posts = np.array([post for one in rows for post in one.posts()]).reshape(2, -1, 2)
     x, y = np.stack([posts[0], posts[1, ::-1]], axis=1).transpose(2, 0, 1)
     works.sweep(parts.BEAM, xyz(x, y, top - 0.2), SQUARE, (0.1, 0.16))
@@ -58,7 +59,8 @@ def corridor(
         share = (at[..., :2] - line[0]) @ chord / (chord @ chord)
         return at + xyz(0, 0, min(_ARCH, 0.06 * walk.length) * np.sin(np.pi * share))
 
-    return works.scene(timber, arched)
+    works.warp(arched)
+    return works.scene(timber)
 
 
 def coping(points: ArrayLike, thickness: float = 0.3, fine: bool = True) -> Scene:

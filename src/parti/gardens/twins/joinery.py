@@ -15,6 +15,7 @@ _SEAT, _SILL = 0.45, 0.85
 _WALL = 0.075  # half a wall's thickness, which leaves the columns showing
 _JAMB = 0.13  # from a column's centre to the first leaf
 _GOOSE_NECK = np.array([(-0.11, 0), (-0.2, 0.06), (-0.26, 0.15), (-0.27, 0.25), (-0.3, 0.34), (-0.38, 0.42)])
+_BACK_RAILS, _BACK_RAIL_SIZES = [0, 3, 5], np.array([0.06, 0.03, 0.06])[:, None, None]  # on these points
 
 
 def fill_bay(fill: str, width: float, height: float, pattern: str, curved: bool) -> Works:
@@ -23,7 +24,7 @@ def fill_bay(fill: str, width: float, height: float, pattern: str, curved: bool)
     if fill in ("open", "seat", "bench", "rail"):
         works.bars(parts.LATTICE, hanging(width - 0.18) + np.array([0.09, height - 0.01]), 0.024, 0.035)
     if fill in ("seat", "bench"):
-        works.boxes(parts.WALL, (0, width), (-0.1, 0.1), (0, _SEAT - 0.06))
+        works.boxes(parts.WALL, (0, width), (-_WALL, _WALL), (0, _SEAT - 0.06))
         works.boxes(parts.TRIM, (0, width), (-0.16, 0.16), (_SEAT - 0.06, _SEAT))
     if fill == "bench":
         _backrest(works, width)
@@ -43,10 +44,25 @@ def _backrest(works: Works, width: float) -> None:
     y, z = _GOOSE_NECK.T
     x = np.linspace(0.06, width - 0.06, round(width / 0.11))[:, None]
     works.sweep(parts.BENCH_RAIL, xyz(x, y, _SEAT + z), SQUARE, 0.028, (1, 0, 0), capped=False)
-    rails = xyz([-0.03, width + 0.03], y[[0, 3, 5], None], _SEAT + z[[0, 3, 5], None])
-    works.sweep(parts.BENCH_RAIL, rails, circle(6), np.array([0.06, 0.03, 0.06])[:, None, None])
+    rails = xyz([-0.03, width + 0.03], y[_BACK_RAILS, None], _SEAT + z[_BACK_RAILS, None])
+    works.sweep(parts.BENCH_RAIL, rails, circle(6), _BACK_RAIL_SIZES)
     hooks = xyz([[0.0], [width]], [0, y[-1]], _SEAT + z[-1])
     works.sweep(parts.BENCH_RAIL, hooks, SQUARE, 0.035)
+
+
+@cache
+def bench_corner(mitre: float) -> Works:
+    """Carries a bench round the column before it. `mitre` is the tangent of half the turn."""
+    works, (y, z) = Works(), _GOOSE_NECK.T
+    before = -1j * (1 - 1j * mitre) / (1 + 1j * mitre)
+    outward = np.array([before, -mitre - 1j, -1j])  # square to the last bench, the mitre, square to this one
+    seat = np.append(0.16 * outward, 0)
+    works.tubes(parts.TRIM, xyz(seat.real, seat.imag, [[_SEAT - 0.06], [_SEAT]]))
+    at = -y[:, None] * outward
+    points = xyz(at.real, at.imag, _SEAT + z[:, None])
+    works.sweep(parts.BENCH_RAIL, points[_BACK_RAILS], circle(6), _BACK_RAIL_SIZES)
+    works.sweep(parts.BENCH_RAIL, points[:, 1], SQUARE, 0.04)
+    return works
 
 
 def railing(works: Works, width: float, pattern: str) -> None:
@@ -122,15 +138,15 @@ def _opening(shape: str, width: float, height: float) -> shapely.Geometry:
     """The hole in a wall, about x = 0."""
     middle = min(1.6, 0.55 * height)
     if shape == "moon":
-        diameter = min(width - 0.7, height - 0.15, 2.25)
+        diameter = min(width - 0.4, height - 0.15, 2.25)
         return shapely.Polygon(circle(40) * diameter + (0, diameter / 2 + 0.04))
     if shape == "door":
         half, top = min(0.48, width / 2 - 0.25), min(2.15, height - 0.12)
         return shapely.box(0.2 - half, 0.24, half - 0.2, top - 0.2).buffer(0.2, join_style="bevel")
     if shape == "fan":
-        angles = np.linspace(-0.55, 0.55, 13)
+        angles = np.linspace(-0.8, 0.8, 13)
         arc = np.stack([np.sin(angles), np.cos(angles)], axis=1)
-        return shapely.Polygon(np.concatenate([1.45 * arc, 0.75 * arc[::-1]]) + np.array([0, middle - 1.1]))
+        return shapely.Polygon(np.concatenate([1.45 * arc, 0.8 * arc[::-1]]) + np.array([0, middle - 0.8]))
     if shape == "hexagon":
         return shapely.Polygon(circle(6) * min(1.15, width - 0.65) + (0, middle))
     half = min(0.75, width / 2 - 0.4)
@@ -166,7 +182,7 @@ def _wall(works: Works, shape: str, width: float, height: float, pattern: str) -
 
 def _screen(works: Works, width: float, height: float) -> None:
     """A carved screen round a circular doorway."""
-    hole = affinity.translate(_opening("moon", width + 0.3, height), width / 2)
+    hole = affinity.translate(_opening("moon", width, height), width / 2)
     bay = shapely.box(0.09, 0, width - 0.09, height)
     works.plate(parts.JOINERY, _surround(hole, 0.06) & bay, -0.035, 0.035)
     works.bars(parts.JOINERY, frame(*bay.bounds), 0.06, 0.06)

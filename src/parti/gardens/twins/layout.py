@@ -64,10 +64,15 @@ class Roof:
         return max(round(self.run / 1.2), 3)
 
     @property
+    def flourish(self) -> float:
+        """The length that a corner's rise and horn go by. Horns stay below a main ridge."""
+        return min(self.upturn * self.overhang, 0.78 * self.rise if self.kind == "hip_gable" else math.inf)
+
+    @property
     def lift(self) -> float:
-        """How far the eave rises at a corner. Blunter corners and smaller roofs rise less."""
-        scale = self.overhang * (4 / max(len(self.outline), 4)) ** 0.55
-        return {"nenqiang": 1.2, "shuiqiang": 0.5}.get(self.corner, 0.0) * self.upturn * scale
+        """How far the eave rises at a corner. Blunter corners rise less."""
+        sharpness: float = (4 / max(len(self.outline), 4)) ** 0.55
+        return {"nenqiang": 1.12, "shuiqiang": 0.36}.get(self.corner, 0.0) * self.flourish * sharpness
 
     @property
     def push(self) -> float:
@@ -106,6 +111,16 @@ class Roof:
 
 
 @dataclass(frozen=True)
+class Stair:
+    """A straight timber flight that climbs towards +x."""
+
+    foot: Point  # the middle of its first riser
+    run: float
+    floor: float
+    width: float = 0.8
+
+
+@dataclass(frozen=True)
 class Platform:
     """A floor and what carries it."""
 
@@ -113,6 +128,7 @@ class Platform:
     outline: Outline
     top: float
     railed: tuple[int, ...] = ()  # the sides with a rail: of timber on boards, otherwise of stone
+    stair: Stair | None = None  # the way up to boards
 
 
 @dataclass(frozen=True)
@@ -139,7 +155,7 @@ class Layout:
     eaves: int = 1
     sides: int = 4  # 0 for a circle
     plaque: tuple[float, float, float] | None = None
-    radius: float = 0.0  # the layout is drawn straight, then x is bent round the point (0, radius)
+    radius: float = 0.0  # rows and roofs are drawn straight, then x is bent round the point (0, radius)
     wall: float | None = None  # the y of a wall's face, where the building is cut off
     shore: float | None = None  # water lies in front of this y
 

@@ -59,7 +59,7 @@ CATEGORIES = {
     "hall_four_sided": Category("Four-sided hall", "四面厅", (3, 5), ("bulong", *_HALL[:2]), double=True),
     "xuan_open": Category("Open lodge", "敞轩", (3, 1), ("round",), "shuiqiang", "fret"),
     "xuan_studio": Category("Studio", "书斋", (3, 2), ("round",), "", "ice"),
-    "tower_multi_eave": Category("Multi-eaved tower", "重檐楼", (3, 5), ("round", *_HALL[:2])),
+    "tower_multi_eave": Category("Multi-eaved tower", "重檐楼", (3, 5), ("round", *_HALL[:2]), "shuiqiang"),
     "tower_hip_gable": Category(
         "Hip-and-gable tower", "歇山楼", (3,), ("round", "wentou"), lattice="begonia"
     ),
@@ -95,6 +95,10 @@ class Choices:
     double: bool
     walled: bool
     timber: str
+
+    def sized(self, length: float) -> float:
+        """A usual length at this size, to the nearest 50 mm."""
+        return round(length * self.size * 20) / 20
 
 
 def usual(category: str) -> Parameters:

@@ -9,8 +9,9 @@ import shapely
 from parti.gardens.twins import parts
 from parti.gardens.twins.joinery import railing
 from parti.gardens.twins.lattices import hanging
-from parti.gardens.twins.layout import BED, FOOTING, RISER, TREAD, Platform, Point, Steps
-from parti.gardens.twins.works import Array, Works, along, xyz
+from parti.gardens.twins.layout import BED, FOOTING, RISER, TREAD, Platform, Point, Stair, Steps
+from parti.gardens.twins.slopes import mitres
+from parti.gardens.twins.works import SQUARE, Array, Works, along, xyz
 
 _KERB = 0.14  # thick
 
@@ -18,8 +19,8 @@ _KERB = 0.14  # thick
 def add_platform(works: Works, platform: Platform, pattern: str) -> None:
     """Stone platforms have a granite kerb round a floor of square bricks."""
     shape, top = shapely.Polygon(platform.outline), platform.top
-    if platform.kind == "boards":
-        works.slab(parts.BOARDS, shape, top - 0.14, top + 0.01)
+    if platform.stair:
+        _upper_floor(works, shape - _stair(works, platform.stair, top, pattern), top)
         for index in platform.railed:
             _balcony(works, platform, index, pattern)
         return
@@ -29,12 +30,16 @@ def add_platform(works: Works, platform: Platform, pattern: str) -> None:
         works.slab(parts.STONE, shape.buffer(-0.05, join_style="mitre"), FOOTING, top - _KERB)
     elif platform.kind == "hull":
         _hull(works, platform)
+    insets = 0.035 * np.array(mitres(platform.outline, closed=True) * 2)
     for index, (start, end) in enumerate(pairwise(platform.outline + platform.outline[:1])):
-        side, length = Works(works.curved), math.dist(start, end)
+        side, length = Works(), math.dist(start, end)
         side.boxes(parts.STONE, _blocks(length, 1.5), (0, 0.03), (top - _KERB, top))
         if platform.kind == "plinth":
             for course, (low, high) in enumerate(pairwise(np.linspace(FOOTING, top - _KERB, 4))):
-                blocks = _blocks(length - 0.08, 0.8 + 0.3 * (course % 2)) + 0.04
+                blocks = (
+                    _blocks(length - insets[index : index + 2].sum(), 0.8 + 0.3 * (course % 2))
+                    + insets[index]
+                )
                 side.boxes(parts.STONE, blocks, (0.035, 0.07), (low, high - 0.012))
         elif platform.kind == "piers":
             piers = np.linspace(0.3, length - 0.3, max(round(length / 2.3), 1) + 1)[:-1]
@@ -43,6 +48,44 @@ def add_platform(works: Works, platform: Platform, pattern: str) -> None:
         if index in platform.railed:
             _stone_rail(side, length, top)
         works.merge(side, along(start, end))
+
+
+def _upper_floor(works: Works, shape: shapely.Geometry, top: float) -> None:
+    """Boards on joists, which run from front to back and carry any balcony."""
+    left, near, right, far = shape.bounds
+    x = np.linspace(left, right, round((right - left) / 0.8) + 1)[1:-1]
+    joists = shapely.multipolygons(shapely.box(x - 0.05, near, x + 0.05, far))
+    works.slab(parts.BOARDS, shape, top - 0.14, top + 0.01)
+    works.slab(parts.BEAM, joists & shape.buffer(-0.03, join_style="mitre"), top - 0.3, top - 0.13)
+
+
+def _stair(works: Works, stair: Stair, top: float, pattern: str) -> shapely.Geometry:
+    """Treads between two strings, with handrails. Returns the well, which is railed on three sides."""
+    (start, middle), count = stair.foot, math.ceil((top - stair.floor) / 0.215)
+    near, far, end = middle - stair.width / 2, middle + stair.width / 2, start + stair.run
+    x, z = np.linspace(start, end, count)[:, None], np.linspace(stair.floor, top, count + 1)[1:, None]
+    going, riser = stair.run / (count - 1), (top - stair.floor) / count
+    works.boxes(parts.STAIR, np.add(x[:-1], (-0.03, going)), (near, far), np.add(z[:-1], (-0.04, 0)))
+    works.boxes(parts.STAIR, x + np.array([0, 0.02]), (near, far), z + np.array([-riser, -0.01]))
+    string = [(start - 0.05, stair.floor), (start + going, stair.floor), (end, top - 2 * riser), (end, top)]
+    for y in (near + 0.02, far - 0.02):
+        works.plate(parts.STAIR, shapely.Polygon([*string, (start - 0.05, z[0, 0])]), y - 0.025, y + 0.025)
+        works.sweep(parts.RAILING, xyz([start, end], y, z[[0, -1], 0] + 0.85), SQUARE, 0.05)
+        works.boxes(
+            parts.RAILING, x + np.array([-0.02, 0.02]), (y - 0.02, y + 0.02), z + np.array([-0.1, 0.85])
+        )
+    well = (start + 0.15 * stair.run, near - 0.03, end, far + 0.03)
+    guard = [
+        (end, far + 0.06),
+        (well[0] - 0.03, far + 0.06),
+        (well[0] - 0.03, near - 0.06),
+        (end, near - 0.06),
+    ]
+    for one, other in pairwise(guard):
+        side = Works()
+        railing(side, math.dist(one, other), pattern)
+        works.merge(side, along(one, other, top))
+    return shapely.box(*well)
 
 
 def _balcony(works: Works, platform: Platform, index: int, pattern: str) -> None:
@@ -80,7 +123,7 @@ def _hull(works: Works, platform: Platform) -> None:
 
 def add_steps(works: Works, steps: Steps) -> None:
     """A flight between sloping side stones, or a slab across the water and steps beyond it."""
-    own, half = Works(works.curved), steps.width / 2
+    own, half = Works(), steps.width / 2
     count = round(steps.top / RISER)
     tread = np.arange(1, max(count, 2))[:, None]
     tops = steps.top * (1 - tread / max(count, 2))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from parti.gardens.twins import parts, ridges, tiles
+from parti.gardens.twins import ornaments, parts, ridges, tiles
 from parti.gardens.twins.joinery import blind_window
 from parti.gardens.twins.layout import TILE_BED, Roof
 from parti.gardens.twins.slopes import RECESS, VERGE, Slope, profile, slopes_of
@@ -69,7 +69,7 @@ def _rafters(works: Works, slope: Slope) -> None:
     x = np.linspace(left + 0.1, right - 0.1, max(round((right - left) / 0.22), 2))
     root = x.copy()
     if roof.lift:
-        start, end = slope.ends(np.array(min(0.7, roof.run)))
+        start, end = slope.ends(np.array(min(0.7, roof.run, slope.hip - 1e-6)))
         root = x.clip(start, end)
     foot, head = slope.limits(x)[0] + 0.04, slope.limits(root)[1]
     x, root, foot, head = (values[head - foot > 0.3, None] for values in (x, root, foot, head))
@@ -82,7 +82,8 @@ def _rafters(works: Works, slope: Slope) -> None:
         works.sweep(parts.RAFTER, paths, SQUARE, size)
     y = np.arange(1, roof.spans + 1) * roof.run / roof.spans
     y = y[(y <= slope.run + 1e-6) & (roof.run > 1.0)]
-    ends = np.stack(slope.ends(y), axis=1) + (0.1, -0.1) * np.array(slope.verge > 0)
+    housed = np.where(y > slope.hip, RECESS - 0.04, 0.1 * (slope.verge > 0))  # in a gable wall
+    ends = np.stack(slope.ends(y), axis=1) + np.outer(housed, (1, -1))
     long = ends[:, 1] - ends[:, 0] > 0.3
     lines = xyz(ends[long], y[long, None], profile(roof, y[long, None]) - _PURLIN / 2)
     works.sweep(parts.PURLIN, lines, circle(8), _PURLIN)
@@ -136,26 +137,25 @@ def _bargeboard(roof: Roof, start: float, depth: float) -> shapely.Geometry:
 
 
 def _gable(roof: Roof) -> Works:
-    """A plastered triangle behind a bargeboard, with a cloud relief."""
+    """A plastered triangle on a beam, behind a bargeboard, with scrollwork in relief."""
     works, start = Works(), roof.hip
-    line, foot = _rake(roof, start, TILE_BED - 0.03), float(profile(roof, np.array(start)))
     y = start + RECESS - 0.08 if start else 0.0
-    wall = shapely.Polygon([(start, foot + 0.02), *line, (2 * roof.run - start, foot + 0.02)])
-    works.plate(parts.GABLE, wall, y, y + 0.08)
+    line, foot = _rake(roof, y, TILE_BED - 0.03), float(profile(roof, np.array(y)))
+    span = (y, 2 * roof.run - y)
+    works.plate(parts.GABLE, shapely.Polygon([(y, foot + 0.08), *line, (span[1], foot + 0.08)]), y, y + 0.08)
+    works.boxes(parts.BEAM, span, (y + 0.01, y + 0.13), (foot - 0.14, foot + 0.1))
     if not start:
         return works
-    works.plate(
-        parts.RIDGE, _bargeboard(roof, start, min(0.06 + 0.055 * roof.run, 0.24)), start - 0.04, start + 0.03
+    board = min(0.06 + 0.055 * roof.run, 0.24)
+    works.plate(parts.RIDGE, _bargeboard(roof, start, board), start - 0.04, start + 0.03)
+    sill = foot + TILE_BED
+    works.sweep(
+        parts.RIDGE, xyz(np.add(span, (0.15, -0.15)), y - 0.04, sill - 0.04), ridges.MOULDING, (0.16, 0.14)
     )
-    sill = float(profile(roof, np.array(y))) + TILE_BED
-    ends = xyz([y + 0.15, 2 * roof.run - y - 0.15], y - 0.04, sill - 0.04)
-    works.sweep(parts.RIDGE, ends, ridges.MOULDING, (0.16, 0.14))
-    size = min((line[:, 1].max() - sill - 0.4) / 0.55, 2.0)
-    if size > 0.5:
-        places = placements(
-            xyz(roof.run, y, [sill + 0.2 + 0.1 * size] * 2), (0, 180), [(size, 0.5, size)] * 2
-        )
-        works.merge(ridges.scroll(), places)
+    size = (line[:, 1].max() - sill - 0.12 - 1.5 * board) / 0.68
+    if size > 0.4:
+        place = placements((roof.run, y, sill + 0.12 + 0.05 * size), scales=[(size, 0.8, size)])
+        works.merge(ornaments.scrollwork(parts.RELIEF), place)
     return works
 
 

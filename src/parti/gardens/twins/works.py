@@ -126,14 +126,14 @@ class Works:
         """A shape in the xz plane, from y `low` to `high`."""
         self._extrude(part, shape, low, high, [0, 2, 1])
 
-    def strokes(self, part: Part, strokes: list[Array], depth: float = 1.0) -> None:
+    def strokes(self, part: Part, strokes: list[Array], depth: float = 1.0, y: float = 0.0) -> None:
         """Brush strokes in the round: each is (x, z, thickness) at a few points, which are smoothed."""
         for stroke in strokes:
             for _ in range(2):
                 cuts = stroke[:-1, None] + np.array([[0.25], [0.75]]) * np.diff(stroke, axis=0)[:, None]
                 stroke = np.concatenate([stroke[:1], cuts.reshape(-1, 3), stroke[-1:]])
             self.sweep(
-                part, xyz(stroke[:, 0], 0, stroke[:, 1]), circle(6), stroke[:, 2:] * (depth, 1), ACROSS
+                part, xyz(stroke[:, 0], y, stroke[:, 1]), circle(6), stroke[:, 2:] * (depth, 1), ACROSS
             )
 
     def merge(self, other: "Works", transforms: Array) -> None:
@@ -150,26 +150,32 @@ class Works:
         if len(transforms):
             self._copies[prototype].append(transforms)
 
-    def scene(self, lacquer: str = "chestnut", warp: Callable[[Array], Array] | None = None) -> Scene:
-        """The meshes and instances, with every point moved by `warp`."""
+    def warp(self, move: Callable[[Array], Array]) -> None:
+        """Moves every point made so far. Copies stay straight, and follow as closely as they can."""
+        for part in self._solids:
+            vertices, faces = self._joined(part)
+            self._solids[part][:] = [(move(vertices), faces)]
+        for placed in self._copies.values():
+            transforms = np.concatenate(placed)
+            origins, axes = transforms[:, None, :3, 3], 0.1 * transforms[:, :3, :3].transpose(0, 2, 1)
+            transforms[:, :3, :3] = 5 * (move(origins + axes) - move(origins - axes)).transpose(0, 2, 1)
+            transforms[:, :3, 3] = move(origins[:, 0])
+            placed[:] = [transforms]
 
-        def meshes(works: Works, move: Callable[[Array], Array] | None) -> list[Mesh]:
-            joined = ((part, *works._joined(part)) for part in works._solids)
-            return [_mesh(part, move(at) if move else at, faces, lacquer) for part, at, faces in joined]
+    def scene(self, lacquer: str = "chestnut") -> Scene:
+        """One mesh for each kind of part, and a set of instances for each prototype."""
+
+        def meshes(works: Works) -> list[Mesh]:
+            return [_mesh(part, *works._joined(part), lacquer) for part in works._solids]
 
         groups, weather = [], np.random.default_rng(0)
         for prototype, placed in self._copies.items():
-            transforms, parts = np.concatenate(placed), meshes(prototype, None)
-            if warp:
-                origins = transforms[:, None, :3, 3]
-                axes = 0.1 * transforms[:, :3, :3].transpose(0, 2, 1)
-                transforms[:, :3, :3] = 5 * (warp(origins + axes) - warp(origins - axes)).transpose(0, 2, 1)
-                transforms[:, :3, 3] = warp(origins[:, 0])
+            transforms, parts = np.concatenate(placed), meshes(prototype)
             tints = None
             if parts[0].material == "tile":  # no two firings are alike
                 tints = weather.lognormal(0, 0.13, (len(transforms), 1)) * np.ones(3)
             groups.append(Instances(tuple(parts), transforms, tints, parts[0].name))
-        return Scene(meshes(self, warp), instances=groups)
+        return Scene(meshes(self), instances=groups)
 
     def _add(self, part: Part, vertices: Array, faces: Faces) -> None:
         """Solids, (n, vertices, 3), that all have the same faces."""
@@ -189,20 +195,30 @@ class Works:
         return solids[0]
 
     def _extrude(self, part: Part, shape: shapely.Geometry, low: float, high: float, axes: list[int]) -> None:
+        pieces, levels = shapely.get_parts(shape), np.array([[low], [high]])
         if self.curved:
             left, near, right, far = shape.bounds
             cuts = np.linspace(left, right, int((right - left) / _CHORD) + 2)
-            shape = shapely.intersection(shape, shapely.box(cuts[:-1], near, cuts[1:], far))
-        for piece in shapely.get_parts(shape):
-            if not piece.area:
-                continue
-            rings = [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(piece)]
-            corners, ends = np.concatenate(rings), np.cumsum([len(ring) for ring in rings], dtype=np.uint32)
-            levels = np.array([[low], [high]])
-            triangles = triangulate_float64(corners, ends).reshape(-1, 3).astype(np.int32)
-            self._add(part, xyz(*corners.T, levels)[..., axes], triangles)
-            for ring in rings:
-                self.tubes(part, xyz(*ring.T, levels)[..., axes], capped=False)
+            pieces = shapely.get_parts(
+                shapely.intersection(shape, shapely.box(cuts[:-1], near, cuts[1:], far))
+            )
+            shape = shapely.union_all(
+                pieces[shapely.area(pieces) > 0], grid_size=1e-6
+            )  # with the cuts' corners
+        triangles = np.concatenate([_triangles(piece) for piece in pieces if piece.area])
+        corners, faces = np.unique(triangles.round(6) @ (1, 1j), return_inverse=True)
+        self._add(
+            part, xyz(corners.real, corners.imag, levels)[..., axes], faces.reshape(-1, 3).astype(np.int32)
+        )
+        for ring in shapely.get_rings(shapely.get_parts(shape)):
+            self.tubes(part, xyz(*shapely.get_coordinates(ring)[:-1].T, levels)[..., axes], capped=False)
+
+
+def _triangles(polygon: shapely.Polygon) -> Array:
+    """Their corners, three by three."""
+    rings = [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(polygon)]
+    corners: Array = np.concatenate(rings)
+    return corners[triangulate_float64(corners, np.cumsum([len(ring) for ring in rings], dtype=np.uint32))]
 
 
 @cache
