@@ -67,8 +67,8 @@ class _Writer:
         thing = say.one_of(f"{words['other_subject']}\n{words['other_style']}")
         clauses = [say.frame("other", thing) if thing and self._chance(0.8) else say.frame("unrelated")]
         for field in ("element", "light", "season"):
-            if self._chance(0.2):
-                clauses += map(say.term, islice(self._decks[field], 1))
+            if (ids := self._vocabulary.ids(field)) and self._chance(0.2):
+                clauses.append(say.term(self._rng.choice(ids)))
         return Brief(say.frame("comma").join(clauses), OFF_DOMAIN)
 
     def _garden(self, category: str, say: Phrasing) -> Brief:

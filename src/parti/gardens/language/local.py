@@ -116,7 +116,7 @@ class LocalModel:
             with torch.inference_mode():
                 places = (seen.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
                 output = self.network(
-                    tokens, attention_mask=seen, position_ids=places, past_key_values=cache, logits_to_keep=1
+                    tokens, attention_mask=seen, position_ids=places, cache=cache, logits_to_keep=1
                 )
             allowed = bytearray().join(matchers[row].compute_logit_bias() for row in going)
             barred = torch.frombuffer(allowed, dtype=torch.uint8).view(len(going), -1) == 0
@@ -127,7 +127,7 @@ class LocalModel:
             kept = [place for place, row in enumerate(going) if not matchers[row].is_stopped()]
             if not kept:
                 break
-            cache = output.past_key_values
+            cache = output.cache
             if len(kept) < len(going):
                 cache.reorder_cache(torch.tensor(kept))
             going = [going[place] for place in kept]
