@@ -1,4 +1,4 @@
-"""Read a garden brief, edit how it was read, and write its prompt. `vocabulary` is a file; none is Jiangnan."""
+"""Read a garden brief, edit the reading, and write its prompt. `vocabulary` is a file; None is Jiangnan."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

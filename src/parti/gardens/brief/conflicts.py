@@ -29,7 +29,7 @@ def reconciled(brief: Brief, vocabulary: Vocabulary) -> Brief:
 
 def _category_doubts(brief: Brief, vocabulary: Vocabulary) -> Iterator[str]:
     if brief.category == OFF_DOMAIN:
-        yield f"Off-domain: this does not describe a {vocabulary.name} garden or one of its buildings."
+        yield f"Off-domain: this is not a Chinese or English brief for a {vocabulary.name} garden."
     elif brief.category == AMBIGUOUS:
         names = [vocabulary.english(id) for id in brief.candidates[:_NAMED_CANDIDATES]]
         others = len(brief.candidates) - len(names)
@@ -57,4 +57,5 @@ def _contradictions(brief: Brief, vocabulary: Vocabulary) -> Iterator[str]:
         for count in ("storeys", "sides"):
             usual, stated = getattr(category, count), getattr(brief, count)
             if usual and stated and usual != stated:
-                yield f"Contradictory: the number of {count} of the {category.english} is {usual}, not {stated}."
+                unit = count.removesuffix("s") if usual == 1 else count
+                yield f"Contradictory: the {category.english} has {usual} {unit}, not {stated}."

@@ -7,11 +7,13 @@ from functools import cache
 
 from parti.gardens.brief import spelling
 from parti.gardens.brief.phrases import MARKS, PAUSE, STOP, is_hanzi, key_of, parse_phrases, split_units
+from parti.gardens.brief.senses import in_context
 from parti.gardens.brief.tokens import Token
-from parti.gardens.brief.vocabulary import Term, Vocabulary
+from parti.gardens.brief.vocabulary import OUTSIDE, Term, Vocabulary
 
 _LONGEST = 10  # units in a phrase
-_WIDEST_GAP = 5  # units
+_WIDEST_GAP = 6  # units
+_FAME = 2  # lets the Yanyu Hall outweigh a hall in yanyu, misty rain
 _SHORTEST_HOMOPHONE = 3  # characters: too many pairs sound alike by chance
 
 # A term with the key that listed the phrase ("say", "after", "denied", "absent"), or no term and a role.
@@ -22,12 +24,12 @@ _Spans = dict[str, list[tuple[int, int]]]
 @dataclass(frozen=True)
 class Scan:
     tokens: list[Token]  # in order, none overlapping, the last a full stop
-    loose: list[Token]
-    length: int  # in units
+    loose: list[Token]  # in order
 
 
 class Lexicon:
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._senses: dict[str, list[_Sense]] = defaultdict(list, {mark: [(None, mark)] for mark in MARKS})
         self._gapped: list[tuple[list[set[str]], _Sense]] = []
         words: set[str] = set()
@@ -74,27 +76,34 @@ class Lexicon:
                     token = replace(_token(start, end, units, senses), guess=guess)
                     options.append((best[start][0] + weight, token))
             best.append(max([*options, (best[-1][0], None)], key=lambda option: option[0]))
-        tokens = _traced([token for _, token in best])
-        return Scan(tokens, list(self._loose(units, spans, tokens)), len(units))
+        tokens = in_context(_traced([token for _, token in best]), self._vocabulary)
+        return Scan(tokens, sorted(self._loose(units, spans, tokens), key=lambda token: token.start))
 
     def _matches(
         self, units: list[str], plain: list[str], fixed: list[str], keys: list[str]
     ) -> Iterator[tuple[float, list[str], str]]:
         """The weight, the phrases, and the correction if one was needed."""
         written, as_typed, count = "".join(plain), "".join(map(key_of, plain)), len(units)
-        if homophones := self._by_sound.get(written):
+        if (homophones := self._by_sound.get(written)) and all(map(spelling.ends_like_pinyin, plain)):
             given = spelling.tones("".join(units))
             toned = [key for key in homophones if spelling.has_tones(key, given)]
-            if count > 1 or given or (written not in self._senses and not spelling.is_english(written)):
+            if count > 1 or given or self._is_pinyin(written, homophones):
                 yield len(homophones[0]) ** 2, toned or homophones, ""
         if as_typed in self._senses:
-            yield count**2, [as_typed], ""
+            famous = any(term and term.field == "landmark" for term, _ in self._senses[as_typed])
+            yield count**2 + _FAME * famous, [as_typed], ""
         elif "".join(keys) in self._senses:
             yield count**2, ["".join(keys)], " ".join(fixed)
         elif count >= _SHORTEST_HOMOPHONE and all(map(is_hanzi, units)):
             for key in (key for blanked in _blanked(written) for key in self._by_blank.get(blanked, ())):
                 if spelling.sounds(key) & spelling.sounds(written):
                     yield (count - 0.6) ** 2, [key], key
+
+    def _is_pinyin(self, word: str, homophones: list[str]) -> bool:
+        """An English word is not, unless it spells a category: banting is a diet, but here it is 半亭."""
+        terms = (term for key in homophones for term, _ in self._senses[key] if term)
+        is_category = any(term.field == "category" for term in terms)
+        return word not in self._senses and (is_category or not spelling.is_english(word))
 
     def _loose(self, units: list[str], spans: _Spans, tokens: list[Token]) -> Iterator[Token]:
         closed = [token for token in tokens if token.plays("ignored") or token.ids("landmark")]
@@ -103,21 +112,17 @@ class Lexicon:
         present = set(spans)
         for parts, sense in self._gapped:
             found = [
-                [
-                    span
-                    for key in sorted(part & present)
-                    for span in spans[key]
-                    if not hidden >= {*range(*span)}
-                ]
+                {span for key in part & present for span in spans[key] if not hidden >= {*range(*span)}}
                 for part in parts
             ]
-            reached = set(found[0])
+            reached = found[0]
             for following in found[1:]:
+                ends = dict(sorted(following))
                 reached = {
-                    (start, end)
+                    (start, ends[resume])
                     for start, middle in reached
-                    for resume, end in following
-                    if 0 <= resume - middle <= _WIDEST_GAP and marks.isdisjoint(range(middle, resume))
+                    for resume in range(middle, middle + _WIDEST_GAP + 1)
+                    if resume in ends and marks.isdisjoint(range(middle, resume))
                 }
             for start, end in dict(sorted(reached, reverse=True)).items():
                 yield replace(_token(start, end, units, [sense]), loose=True)
@@ -148,8 +153,9 @@ def _token(start: int, end: int, units: list[str], senses: Iterable[_Sense]) -> 
     senses = list(senses)
     terms = {term.id: term for term, key in senses if term and key != "denied"}
     denied = tuple(term for term, key in senses if term and key == "denied")
-    text = ("" if is_hanzi(units[start]) else " ").join(units[start:end])
-    return Token(start, end, text, tuple(terms.values()), frozenset(key for _, key in senses), denied)
+    text = ("" if is_hanzi(units[end - 1]) else " ").join(units[start:end])
+    roles = frozenset(key for _, key in senses if not (terms and key in OUTSIDE))
+    return Token(start, end, text, tuple(terms.values()), roles, denied)
 
 
 def _traced(ending_at: list[Token | None]) -> list[Token]:

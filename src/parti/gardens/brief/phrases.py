@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from opencc import OpenCC
 
@@ -23,6 +23,8 @@ _REWRITES = (
     (r"--no\b", ". avoid:"),
     (r"(?<=\d)\.(?=\d)", ""),
     (r"/", PAUSE),
+    (r":\s*(?:[-*•·]\s*)?", COLON),
+    (r"\n\s{0,8}[-*•·]", COMMA),
     (r"[。!?;\n\r]", STOP),
     (rf"[()\[\]【】—–…~|]|\s-+\s|(?<=[{HANZI}])\s+(?=[{HANZI}])", COMMA),
 )
@@ -54,9 +56,11 @@ def is_hanzi(unit: str) -> bool:
     return "\u3400" <= unit[0] <= "\u9fff"
 
 
-@cache
-def singular(word: str) -> str:
-    """Crude, but the same for the text and the vocabulary."""
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    """The singular. Crude, but the same for the text and the vocabulary."""
+    if word == "a":
+        return "a_"  # so that "a long corridor" does not hold "along"
     if len(word) < 4 or word.endswith(("ss", "us", "is")):
         return word
     return re.sub(r"(?<=ch|sh|ss)es$|s$", "", re.sub(r"ies$", "y", word))
@@ -77,7 +81,8 @@ def _parsed(phrases: str) -> tuple[Phrase, ...]:
 
 
 def _spellings(pattern: str) -> frozenset[str]:
-    done, waiting = set(), {pattern}
+    done: set[str] = set()
+    waiting = {pattern}
     while waiting:
         if len(done) + len(waiting) > MAX_SPELLINGS:
             raise ValueError(f"{pattern.strip()!r} has more than {MAX_SPELLINGS:,} spellings.")
@@ -94,4 +99,4 @@ def _spellings(pattern: str) -> frozenset[str]:
 
 def key_of(spelling: str) -> str:
     """What is looked up. Without spaces, "moongate" and "moon-gates" are the same."""
-    return _WORD.sub(lambda word: singular(word[0]), spelling).replace(" ", "")
+    return _WORD.sub(lambda word: _stem(word[0]), spelling).replace(" ", "")

@@ -30,7 +30,7 @@ def end_phrase(end: str, vocabulary: Vocabulary) -> str:
 
 
 def prompt_fields(brief: Brief, vocabulary: Vocabulary) -> dict[str, list[str]]:
-    """The phrases of each field. None is empty: where the brief is silent, the vocabulary's default stands."""
+    """The phrases of each field. Where the brief is silent, the vocabulary's default stands."""
     category, words, name = subject_of(brief, vocabulary), vocabulary.prompt, vocabulary.english
     relations = [_relation_phrase(link, vocabulary) for link in brief.relations]
     second = [second_phrase(brief.second, vocabulary)] if brief.second else []

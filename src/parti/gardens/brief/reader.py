@@ -1,6 +1,7 @@
 """The default reader: rules over the vocabulary, with no model and no network."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from parti.gardens.brief.buildings import Building, alternatives, buildings_in, verdict_on
 from parti.gardens.brief.conflicts import SETTINGS, reconciled
@@ -12,6 +13,7 @@ from parti.gardens.brief.relations import relations_in
 from parti.gardens.brief.tokens import Token
 from parti.gardens.brief.vocabulary import Vocabulary, load_vocabulary
 
+_SEVERAL_FORMS = "Contradictory: the building is described as several different ones."
 _STRESS = 3  # how many details an outright "focus on the roof" is worth
 _LEAD = 2  # details by which form or setting must lead, to be stressed
 
@@ -40,7 +42,7 @@ def read_brief(text: str, vocabulary: Vocabulary | None = None) -> Brief:
         for field in ("landmark", "modifier", "corner")
     }
     wanted = _most_exact(_ids(kept, "element"), vocabulary)
-    contradictory = verdict.firm and len(verdict.fitting) > 1 and len(fitting) > 1
+    contradictory = verdict.firm and len(verdict.fitting) > 1 and len(fitting) > 1 and not _is_choice(kept)
     brief = Brief(
         text=text,
         category=fitting[0] if len(fitting) == 1 else AMBIGUOUS,
@@ -53,7 +55,7 @@ def read_brief(text: str, vocabulary: Vocabulary | None = None) -> Brief:
         corner=next(iter(form["corner"]), None),
         second=verdict_on(others[0].stated, vocabulary).fitting[0] if others else None,
         wanted=wanted,
-        unwanted=_unwanted(dropped),
+        unwanted=_unwanted(dropped, wanted),
         relations=relations_in(scan.tokens, _things(kept, offered, others, wanted, vocabulary)),
         composition=_ids(kept, "composition"),
         season=first["season"],
@@ -62,11 +64,7 @@ def read_brief(text: str, vocabulary: Vocabulary | None = None) -> Brief:
         viewpoint=first["viewpoint"],
         emphasis=_emphasis(subject, kept),
         warnings=(
-            *(
-                ["Contradictory: the building is described as several different ones."]
-                if contradictory
-                else []
-            ),
+            *([_SEVERAL_FORMS] if contradictory else []),
             *(["Only two buildings are kept."] if len(others) > 1 else []),
             *_rivals(stated, vocabulary),
             *_notes(kept, vocabulary),
@@ -85,8 +83,18 @@ def _most_exact(ids: Sequence[str], vocabulary: Vocabulary) -> tuple[str, ...]:
     return tuple(id for id in ids if id not in implied)
 
 
-def _unwanted(dropped: Sequence[Token]) -> tuple[str, ...]:
-    terms = (term for token in dropped for term in (*token.terms, *token.denied))
+def _is_choice(kept: Sequence[Token]) -> bool:
+    """Whether the text offers forms to choose from: "hexagonal or octagonal"."""
+    return any(form.ids("trait") and word.plays("or") for form, word in pairwise(kept))
+
+
+def _unwanted(dropped: Sequence[Token], wanted: Sequence[str]) -> tuple[str, ...]:
+    """A general word spares what is asked for by name: "pines, and no flowering trees"."""
+    terms = (
+        term
+        for token in dropped
+        for term in (*token.terms, *(kind for kind in token.denied if kind.id not in wanted))
+    )
     return tuple(dict.fromkeys(term.id for term in terms if term.field in ("element", "modifier", *SETTINGS)))
 
 
@@ -144,10 +152,11 @@ def _rivals(stated: dict[str, tuple[str, ...]], vocabulary: Vocabulary) -> Itera
 
 
 def _notes(kept: Sequence[Token], vocabulary: Vocabulary) -> Iterator[str]:
+    explained = {place for token in kept if token.loose for place in range(token.start, token.end)}
     for token in kept:
         if token.guess and token.terms:
             yield f'Read "{token.text}" as "{token.guess}".'
         if token.plays("off_style", "other_style"):
             yield f'"{token.text}" is not in the {vocabulary.name} style, and is left out.'
-        if token.plays("not_drawn"):
+        if token.plays("not_drawn") and token.start not in explained:
             yield f'"{token.text}" is not in the vocabulary, and is left out.'

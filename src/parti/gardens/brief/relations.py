@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from parti.gardens.brief.record import BUILDING, Relation
-from parti.gardens.brief.tokens import Token, after, before
+from parti.gardens.brief.tokens import Token, after, before, place_of
 
 _NEAR = 3  # units between a relation's word and its object, beyond those known
 
@@ -22,7 +22,8 @@ def _read(word: Token, tokens: Sequence[Token], things: Mapping[Token, str]) -> 
         attached = bool(earlier) and earlier[0].is_thing and not word.gap
         object = things.get(earlier[0]) if attached else BUILDING
         subject = following or next((token for token in earlier[1:] if token.is_building), None)
-        if not attached and relation in ("on", "among"):
+        is_camera = attached and any(token.plays("from") for token in earlier[1:2])  # 从水榭里看
+        if is_camera or (not attached and relation in ("on", "among")):
             return
     else:  # "a pavilion by the pond", "bamboo behind it", 临水的亭子
         subject = next((token for token in earlier if token.is_thing), None)
@@ -49,7 +50,7 @@ def _noun_phrase(tokens: Sequence[Token]) -> Token | None:
 
 def _goes_on(word: Token, tokens: Sequence[Token]) -> bool:
     """The relation has an object that is not in the vocabulary: "beside the road"."""
-    following = tokens[tokens.index(word) + 1]
+    following = tokens[place_of(tokens, word) + 1]
     return bool(following.gap or following.terms) or (
         following.text != "it" and following.plays("filler", "article")
     )

@@ -20,7 +20,7 @@ class Finding:
 
 
 def review_prompt(prompt: str, brief: Brief | None, vocabulary: Vocabulary) -> list[Finding]:
-    """Everything that is wrong with a prompt, whoever wrote it. Given the brief, also where it departs from it."""
+    """What is wrong with a prompt, whoever wrote it, and where it departs from the brief, if one is given."""
     parts = [[phrase.strip() for phrase in part.split(",") if phrase.strip()] for part in prompt.split(";")]
     patterns = _patterns(vocabulary)
     field_of = {

@@ -13,7 +13,8 @@ from spellchecker import SpellChecker
 
 _READINGS = 2  # of a character; later ones are archaic
 _TONE_MARKS = str.maketrans("\u0304\u0301\u030c\u0300v", "1234u", "\u0308")
-_SYLLABLES = re.compile(r"(?:(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])[aeiou]{1,3}(?:ng|n)?)")
+_SYLLABLE = re.compile(r"(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])[aeiou]{1,3}(?:ng|n)?")
+_PINYIN_ENDINGS = (*"aeiouvn", "ng", "er")
 _SHORTEST_CORRECTED = 4
 _SHORTEST_WITH_TWO_SLIPS = 8
 
@@ -39,6 +40,10 @@ def sounds(characters: str) -> set[str]:
     return {"".join(each) for each in product(*syllables)}
 
 
+def ends_like_pinyin(word: str) -> bool:
+    return word.endswith(_PINYIN_ENDINGS)
+
+
 def has_tones(characters: str, written: str) -> bool:
     return any("".join(tone for _, tone in each) == written for each in product(*map(_readings, characters)))
 
@@ -53,8 +58,8 @@ def is_english(word: str) -> bool:
 
 
 def corrected(word: str, known: Collection[str]) -> str:
-    """The known word that this is a slip for, or itself. A real word is never a slip: a pillow is no willow."""
-    if len(word) < _SHORTEST_CORRECTED or word in known or _SYLLABLES.fullmatch(word):
+    """The known word that this is a slip for, or itself. A real word is no slip: pillow is not willow."""
+    if len(word) < _SHORTEST_CORRECTED or word in known or _SYLLABLE.fullmatch(word):
         return word
     slips = 2 if len(word) >= _SHORTEST_WITH_TWO_SLIPS else 1
     nearest = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=slips)

@@ -1,6 +1,7 @@
 """The phrases found in a text, and ways to look along them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -9,6 +10,7 @@ from parti.gardens.brief.vocabulary import Term
 
 BREAKS = (COMMA, STOP, COLON)
 BUILDING_FIELDS = ("type", "noun", "category", "landmark")
+HORIZON = 40  # tokens. No rule looks further, so reading takes linear time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +53,31 @@ class Token:
         return is_hanzi(self.text)
 
 
-def in_clause(tokens: Iterable[Token]) -> Iterator[Token]:
-    return takewhile(lambda token: not token.plays(*BREAKS), tokens)
+def _in_clause(tokens: Iterable[Token]) -> list[Token]:
+    return list(takewhile(lambda token: not token.plays(*BREAKS), tokens))
+
+
+def _first_from(tokens: Sequence[Token], position: int) -> int:
+    return bisect_left(tokens, position, key=lambda token: token.start)
+
+
+def place_of(tokens: Sequence[Token], token: Token) -> int:
+    return _first_from(tokens, token.start)
 
 
 def before(tokens: Sequence[Token], position: int) -> list[Token]:
     """The tokens of the clause that end by a position, nearest first."""
-    return list(in_clause(token for token in reversed(tokens) if token.end <= position))
+    end = bisect_right(tokens, position, key=lambda token: token.end)
+    return _in_clause(reversed(tokens[max(end - HORIZON, 0) : end]))
 
 
 def after(tokens: Sequence[Token], position: int) -> list[Token]:
     """The tokens of the clause that start from a position, nearest first."""
-    return list(in_clause(token for token in tokens if token.start >= position))
+    start = _first_from(tokens, position)
+    return _in_clause(tokens[start : start + HORIZON])
+
+
+def between(tokens: Sequence[Token], start: int, end: int) -> list[Token]:
+    """The tokens that start from one position and before another, whatever their clause."""
+    first = _first_from(tokens, start)
+    return [token for token in tokens[first : first + HORIZON] if token.start < end]

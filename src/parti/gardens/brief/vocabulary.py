@@ -18,16 +18,9 @@ FIELDS = (
     *("type", "noun", "category", "landmark", "trait", "modifier", "corner", "element"),
     *("season", "light", "weather", "viewpoint", "composition", "relation"),
 )
-_TRADITION_WORDS = (
-    "home",
-    "garden",
-    "other_style",
-    "other_subject",
-    "off_style",
-    "not_drawn",
-    "part",
-    "fitting",
-)
+# The roles of words for what the vocabulary lacks. A term with the same phrase overrides them.
+OUTSIDE = ("other_style", "other_subject", "off_style", "not_drawn")
+_TRADITION_WORDS = ("home", "garden", "everyday", "part", "fitting", *OUTSIDE)
 _ACCUMULATING = ("say", "after", "denied", "absent")
 
 # Commas and semicolons separate the parts of a prompt.
@@ -129,6 +122,8 @@ def load_vocabulary(path: Path | None = None) -> Vocabulary:
         return _parsed(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise PartiError(f"{path}: the vocabulary cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise PartiError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
     except ValidationError as error:
         raise PartiError(f"{path}: {explained(error).replace('terms.', '')}") from error
     except ValueError as error:
@@ -198,6 +193,8 @@ def _check(vocabulary: Vocabulary) -> None:
         above = {"category": "type", "landmark": "category"}.get(term.field)
         if above and (term.parent is None or terms[term.parent].field != above):
             raise ValueError(f"the parent of {term.id} must be a {above}.")
+        if term.parent and not above and term.field != "modifier" and terms[term.parent].field != term.field:
+            raise ValueError(f"the parent of {term.id} must be in [{term.field}] too.")
         if term.field == "category" and not term.traits:
             raise ValueError(f"{term.id} needs traits, for the form in its prompt.")
         try:
@@ -206,6 +203,6 @@ def _check(vocabulary: Vocabulary) -> None:
             raise ValueError(f"the parents of {term.id} go round in a circle.") from None
     for phrases in (
         *vocabulary.words.values(),
-        *(getattr(t, k) for t in terms.values() for k in _ACCUMULATING),
+        *(getattr(t, k) for t in terms.values() for k in ("english", "chinese", *_ACCUMULATING)),
     ):
         parse_phrases(phrases, vocabulary.shorthand)
