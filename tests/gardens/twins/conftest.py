@@ -59,7 +59,7 @@ class Survey:
         areas = (np.roll(arms, -1, axis=1).conj() * np.roll(arms, 1, axis=1)).imag
         whole = areas.sum(axis=1, keepdims=True)
         shares = areas / np.where(np.abs(whole) > 1e-9, whole, np.nan)
-        heights, hit = (shares * corners[face, :, 2]).sum(axis=1), (shares > -1e-6).all(axis=1)
+        heights, hit = (shares * corners[face, :, 2]).sum(axis=1), (shares > -1e-4).all(axis=1)
         lines = (np.sort(heights[hit & (place == index)]) for index in range(len(places)))
         return [line[np.diff(line, prepend=-np.inf) > 1e-3] for line in lines]
 

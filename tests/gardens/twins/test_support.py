@@ -134,7 +134,7 @@ def test_a_finial_lifted_off_its_roof_is_found(surveyed):
 @pytest.mark.parametrize("bridge", [False, True])
 def test_nothing_floats_in_a_corridor(surveyed, bridge):
     line = [(0, 0), (8, 1)] if bridge else [(0, 0), (5, 0), (8, 3), (8, 7), (12, 9)]
-    assert not floating(surveyed(corridor(line, fine=False, bridge=bridge)))
+    assert not floating(surveyed(corridor(line, fine=False, bridge=bridge, benches=not bridge)))
 
 
 def test_nothing_floats_on_a_rolling_wall(surveyed):

@@ -88,7 +88,7 @@ class Pen:
     def axis(self, start: ArrayLike, end: ArrayLike, name: str) -> None:
         """A grid line, with its name in a circle beyond `end`."""
         reach = np.subtract(end, start)
-        centre = end + unit(reach) * 2.8 * self.mm
+        centre = np.add(end, unit(reach) * 2.8 * self.mm)
         angles = np.linspace(0, 2 * np.pi, 33)
         self.lines([np.array([start, end])], 0.09, (4, 1, 0.4, 1))
         self.lines([centre + 2.8 * self.mm * np.stack([np.cos(angles), np.sin(angles)], axis=1)], 0.13)

@@ -73,14 +73,16 @@ def _skirt(c: Choices, outline: Outline, level: float, run: float) -> Roof:
 def _grounded(
     rows: Sequence[Row], roofs: Sequence[Roof], width: float, depth: float, column: float = 0.22
 ) -> Layout:
-    """On a rectangular plinth, with steps and a plaque at the middle bay."""
+    """On a rectangular plinth, with a plaque over the middle bay, and steps to it and to any back door."""
     floor, front = rows[0].floor, rows[0]
     posts, middle = front.posts(), len(front.bays) // 2
     x, bay = (posts[middle][0] + posts[middle + 1][0]) / 2, posts[middle + 1][0] - posts[middle][0]
     plinth = Platform("plinth", rectangle(width + 2 * _MARGIN, depth + 2 * _MARGIN), floor)
-    steps = Steps((x, -depth / 2 - _MARGIN), _FRONT, 0.8 * bay, floor)
+    steps = [Steps((x, -depth / 2 - _MARGIN), _FRONT, 0.8 * bay, floor)]
+    if rows[2].fills[middle] in ("open", "entry"):
+        steps.append(Steps((-x, depth / 2 + _MARGIN), _BACK, 0.8 * bay, floor))
     plaque = (x, -depth / 2, front.top - LINTEL - 0.12)
-    return Layout(tuple(rows), tuple(roofs), (plinth,), (steps,), column, plaque=plaque)
+    return Layout(tuple(rows), tuple(roofs), (plinth,), tuple(steps), column, plaque=plaque)
 
 
 def _fronted(
@@ -219,7 +221,7 @@ def _tower_polygonal(c: Choices) -> Layout:
     apothem, level, veranda = c.sized(2.9), 3.7, 0.55
     outer, inner = polygon(8, apothem), polygon(8, apothem - veranda)
     skirt, top = _skirt(c, outer, level, veranda), level + 0.5 + _UPPER_STOREY * 3.25
-    rows = ring(outer, [_ONE], ("entry", "windows", "wall_hexagon", "windows"), 0.45, level)
+    rows = ring(outer, [_ONE], ("entry", *("windows", "wall_hexagon") * 3, "windows"), 0.45, level)
     rows += ring(inner, [_ONE], ["casements"], level, top, sill=skirt.top - level + 0.3)
     layout = _centred(rows, [skirt, _pointed(c, 8, apothem - veranda, top)], 8, apothem)
     boards = Platform("boards", outer, level, stair=Stair((-0.68 * apothem, 0.55), 1.1 * apothem, 0.45))
@@ -279,7 +281,7 @@ def _fang_boat(c: Choices) -> Layout:
             floor,
             2.9,
         ),
-        *ring(cabin, [_ONE], ("wall_hexagon", "wall_window", "wall", "wall_door"), floor, level),
+        *ring(cabin, [_ONE], ("wall_hexagon", "wall_window", "wall_hexagon", "wall_door"), floor, level),
         *ring(cabin, ((1, 3, 1), _ONE), ("wall|casements", "casements"), level, top),
     ]
     low = _ridged(c, waist, beam, 2.9, 0, (joint + stern) / 2)
@@ -304,7 +306,7 @@ def _fang_land(c: Choices) -> Layout:
         row(corners[1], corners[2], _ONE, "wall_moon", floor, top),
         row(corners[2], corners[3], bays[::-1], f"{cabin} bench", floor, top),
         row(corners[3], corners[0], _ONE, "open", floor, top),
-        row((bays[0] - length / 2, beam / 2), (bays[0] - length / 2, -beam / 2), _ONE, "doors", floor, top),
+        row((bays[0] - length / 2, beam / 2), (bays[0] - length / 2, -beam / 2), _ONE, "entry", floor, top),
     ]
     deck = Platform("plinth", rectangle(length + 2.6, beam + 0.9, -0.85), floor)
     steps = Steps((-length / 2 - 2.15, 0), (-1, 0), 1.8, floor)

@@ -12,7 +12,7 @@ from parti.gardens.twins import parts
 from parti.gardens.twins.joinery import bench_corner, fill_bay
 from parti.gardens.twins.layout import LINTEL, Row
 from parti.gardens.twins.slopes import mitres
-from parti.gardens.twins.works import SQUARE, Array, Works, along, circle, xyz
+from parti.gardens.twins.works import SQUARE, Array, Works, along, circle, raised, xyz
 
 _WIDEST_VERANDA = 1.4
 _DRUM = np.array([(1.25, 0), (1.55, 0.05), (1.65, 0.11), (1.5, 0.17), (1.2, 0.2)])
@@ -29,9 +29,7 @@ def add_columns(
     feet = np.array(list(tops))
     heights = np.stack([feet[:, 2], np.array(list(tops.values())) - 0.04], axis=1)
     ring = circle(12) * diameter * np.array([1, 0.9])[:, None, None]
-    works.tubes(
-        parts.COLUMN, xyz(*(feet[:, None, None, :2] + ring).transpose(3, 0, 1, 2), heights[..., None])
-    )
+    works.tubes(parts.COLUMN, raised(feet[:, None, None, :2] + ring, heights[..., None]))
     grounded = feet[:, 2] == rows[0].floor
     works.turned(parts.BASE, _DRUM * (diameter, 1), feet[grounded])
     _tie(works, feet[grounded & (heights[:, 1] > rows[0].top - 0.05), :2], rows[0].top - LINTEL + 0.09)
@@ -43,7 +41,7 @@ def _tie(works: Works, posts: Array, height: float) -> None:
     apart = np.linalg.norm(posts[~outer, None] - posts[outer], axis=2)
     inner, nearest = np.nonzero(apart < np.minimum(apart.min(axis=1, keepdims=True) + 0.01, _WIDEST_VERANDA))
     ends = np.stack([posts[~outer][inner], posts[outer][nearest]], axis=1)
-    works.sweep(parts.BEAM, xyz(ends[..., 0], ends[..., 1], height), SQUARE, (0.09, 0.17))
+    works.sweep(parts.BEAM, raised(ends, height), SQUARE, (0.09, 0.17))
 
 
 def add_bays(works: Works, rows: Sequence[Row], pattern: str) -> None:
@@ -57,8 +55,9 @@ def add_bays(works: Works, rows: Sequence[Row], pattern: str) -> None:
         works.merge(_bay(fill, width, height, sill, pattern, works.curved), np.concatenate(transforms))
     for one, other in permutations(rows, 2):
         if one.end == other.start and one.fills[-1] == other.fills[0] == "bench":
-            corner = bench_corner(mitres((one.start, one.end, other.end), closed=False)[1])
-            works.merge(corner, along(other.start, other.end, other.floor))
+            mitre = mitres((one.start, one.end, other.end), closed=False)[1]
+            if mitre > 0.05:  # in a valley the two benches already meet
+                works.merge(bench_corner(mitre), along(other.start, other.end, other.floor))
 
 
 def _bay(fill: str, width: float, height: float, sill: float, pattern: str, curved: bool) -> Works:

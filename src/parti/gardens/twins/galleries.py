@@ -11,24 +11,30 @@ from parti.gardens.twins import parts, ridges, tiles
 from parti.gardens.twins.framing import add_bays, add_columns
 from parti.gardens.twins.layout import BED, Roof, row
 from parti.gardens.twins.roofs import add_roof
-from parti.gardens.twins.works import SQUARE, Array, Works, unit, xyz
+from parti.gardens.twins.works import SQUARE, Array, Works, raised, unit, xyz
 from parti.geometry.scene import Scene
 
 _HALF, _HEIGHT, _BAY, _ARCH = 0.8, 2.65, 2.7, 0.55
 
 
 def corridor(
-    points: ArrayLike, floor: float = 0.15, fine: bool = True, timber: str = "chestnut", bridge: bool = False
+    points: ArrayLike,
+    floor: float = 0.15,
+    fine: bool = True,
+    timber: str = "chestnut",
+    bridge: bool = False,
+    benches: bool = False,
 ) -> Scene:
     """A gallery along a polyline in plan, between low seat walls, on a plinth that may stand in water.
 
     A `bridge` has railings and stands on piers, and its deck and roof arch between its ends.
+    With `benches`, either kind has bench rails instead.
     """
     line = _distinct(points, 2)
     works, top = Works(curved=bridge), floor + _HEIGHT
     left, right = (line + way * _HALF * _normals(line) for way in (1, -1))
     counts = np.maximum(np.rint(np.linalg.norm(np.diff(line, axis=0), axis=1) / _BAY), 1).astype(int)
-    rows, fill = [], "rail" if bridge else "seat"
+    rows, fill = [], "bench" if benches else "rail" if bridge else "seat"
     for side, bays in ((right, counts), (left[::-1], counts[::-1])):
         corners = tuple((x, y) for x, y in side.tolist())
         legs = zip(pairwise(corners), bays, strict=True)
@@ -48,7 +54,7 @@ def corridor(
         (parts.STONE, 0.26, floor - 0.12, floor),
         (parts.FLOOR, -0.12, floor - 0.02, floor + 0.003),
     ):
-        _run(works, part, xyz(*path.T, 0), SQUARE * (2 * (_HALF + half), high - low) + (0, (low + high) / 2))
+        _run(works, part, raised(path, 0), SQUARE * (2 * (_HALF + half), high - low) + (0, (low + high) / 2))
     if not bridge:
         return works.scene(timber)
     works.sweep(parts.STONE, xyz(x, y, floor - 0.34), SQUARE, (0.3, 0.2))
@@ -73,7 +79,7 @@ def coping(points: ArrayLike, thickness: float = 0.3, fine: bool = True) -> Scen
 def add_coping(works: Works, line: Array, thickness: float, fine: bool) -> None:
     """Two courses corbel out under two short slopes and a ridge."""
     half, rise = thickness / 2 + 0.17, 0.11 + 0.55 * (thickness / 2 + 0.17)
-    sideways = xyz(*_normals(line[:, :2]).T, 0)
+    sideways = raised(_normals(line[:, :2]), 0)
 
     _run(works, parts.TRIM, line, SQUARE * (thickness + 0.08, 0.07) + (0, 0.015))
     _run(
@@ -113,7 +119,7 @@ def _distinct(points: ArrayLike, axes: int) -> Array:
     line = line[np.linalg.norm(np.diff(line[:, :2], axis=0, prepend=np.inf), axis=1) > 1e-6]
     if len(line) < 2:
         raise PartiError("A corridor or a coping needs at least two points that are apart in plan.")
-    return line
+    return np.asarray(line)
 
 
 def _normals(line: Array) -> Array:

@@ -84,7 +84,7 @@ def main_ridge(length: float, style: str) -> Works:
     x = np.linspace(-half, half, 25)
 
     def rise(at: Array) -> Array:
-        return (0.0 if style == "ganzhe" else 0.12) * np.abs(at / half) ** 4
+        return np.asarray((0.0 if style == "ganzhe" else 0.12) * (at / half) ** 4)
 
     works.sweep(parts.RIDGE, xyz(x, 0, 0), MOULDING, np.stack([0.28 + 0 * x, 0.24 + rise(x)], axis=1))
     works.sweep(parts.RIDGE, xyz(x, 0, 0.26 + tall + rise(x)), ROLL, (0.17, 0.06))

@@ -30,6 +30,11 @@ def xyz(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Array:
     return points
 
 
+def raised(places: Array, z: ArrayLike) -> Array:
+    """Points from places in plan, (..., 2), and heights that broadcast with them."""
+    return xyz(places[..., 0], places[..., 1], z)
+
+
 def unit(vectors: Array) -> Array:
     """Zero vectors stay zero."""
     units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
@@ -39,7 +44,7 @@ def unit(vectors: Array) -> Array:
 def circle(sides: int) -> Array:
     """A regular polygon of diameter 1, with a side to −y."""
     angles = np.pi * (2 * np.arange(sides) - 1) / sides
-    return 0.5 * np.stack([np.sin(angles), -np.cos(angles)], axis=1)
+    return np.stack([0.5 * np.sin(angles), -0.5 * np.cos(angles)], axis=1)
 
 
 def along(start: Point, end: Point, z: float = 0.0) -> Array:
@@ -211,7 +216,7 @@ class Works:
             part, xyz(corners.real, corners.imag, levels)[..., axes], faces.reshape(-1, 3).astype(np.int32)
         )
         for ring in shapely.get_rings(shapely.get_parts(shape)):
-            self.tubes(part, xyz(*shapely.get_coordinates(ring)[:-1].T, levels)[..., axes], capped=False)
+            self.tubes(part, raised(shapely.get_coordinates(ring)[:-1], levels)[..., axes], capped=False)
 
 
 def _triangles(polygon: shapely.Polygon) -> Array:
