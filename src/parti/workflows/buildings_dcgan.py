@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -16,6 +17,7 @@ from PIL import Image, ImageOps
 from parti.buildings.cutaway import cutaway
 from parti.buildings.dcgan.contest import Contest
 from parti.buildings.dcgan.examples import Example
+from parti.buildings.dcgan.networks import Generator
 from parti.buildings.dcgan.presets import PRESETS
 from parti.buildings.dcgan.sampling import Dcgan, Latent, between, collapse, latent_of, read_dcgan
 from parti.buildings.drawings import contact_sheet
@@ -88,7 +90,7 @@ def train_dcgan(
 
     contest = Contest(chosen, examples, plain=plain, seed=seed)
     pitch = float(np.median([example.tile.pitch for example in examples]))
-    generator = contest.average.copy if contest.average else contest.generator
+    generator = cast(Generator, contest.average.copy) if contest.average else contest.generator
     watcher = _Watcher(run, Dcgan(generator, pitch, plain, single=chosen.batch == 1), chosen.batch)
     if epochs is None and minutes is None:
         epochs, minutes = chosen.epochs, chosen.minutes
@@ -123,7 +125,7 @@ def read_examples(datasets: Sequence[Path], sets: Sequence[str] = SETS) -> list[
     """The training tiles of these sets, from folders made by `build_dataset`. Held-out tiles stay out."""
     if unknown := set(sets) - set(SETS):
         raise PartiError(f"The sets are {', '.join(SETS)}; there is no {unknown.pop()}.")
-    examples, pitches, read_source = [], {}, cache(read_volume)
+    examples, pitches, read_source = [], dict[str, Path](), cache(read_volume)
     for folder in dict.fromkeys(datasets):
         fitted = _settings(folder)["fit"]
         rows = [row for row in read_tiles(folder) if row.split == "train" and row.set in sets]

@@ -66,7 +66,7 @@ class Dcgan:
         """The picture as it was generated: (512, 512, 3)."""
         with torch.no_grad():
             signs = self.generator.train(self.single)(torch.from_numpy(latent)[None].to(best_device()))
-        return signs[0].permute(1, 2, 0).add(1).mul(127.5).round().byte().cpu().numpy()
+        return np.asarray(signs[0].permute(1, 2, 0).add(1).mul(127.5).round().byte().cpu().numpy(), np.uint8)
 
     def volume(self, atlas: NDArray[np.uint8]) -> Volume:
         """An atlas decoded. Plain material is labelled by its shape."""

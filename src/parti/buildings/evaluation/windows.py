@@ -21,7 +21,7 @@ def windows(volume: Volume, count: int = WINDOWS, seed: int = 0) -> list[Volume]
     spare = np.subtract(volume.labels.shape, TILE)
     places = np.random.default_rng(seed).integers(0, np.maximum(spare, 0) + 1, (count * _TRIES, 3))
     corners = list(dict.fromkeys(map(tuple, np.where(spare > 0, places, spare // 2 * (1, 1, 0)).tolist())))
-    fills = [np.count_nonzero(volume.window(corner).labels) for corner in corners]
+    fills = [int(np.count_nonzero(volume.window(corner).labels)) for corner in corners]
     least = min(max(_FULLNESS * max(fills), LEAST_FILL * TILE**3), max(fills))
     kept = [corner for corner, fill in zip(corners, fills, strict=True) if fill >= least]
     return [volume.window(corner) for corner in kept[:count]]
