@@ -63,7 +63,7 @@ def test_in_a_mixed_study_the_best_liked_kind_is_suggested_for_its_own_brief(stu
     }
     heights = values(study.designs.all(), "building_height")
     assert np.median(values(found, "building_height")) > np.percentile(heights, 75)
-    assert "storeys" in propose(study, 1, 0, like="buildings3")[1][0].parameters
+    assert len({each.seed for each in found} - set(range(30))) == 4
 
 
 def test_no_two_generators_give_one_name_to_different_measures():

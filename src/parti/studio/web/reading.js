@@ -4,7 +4,6 @@ import { button, h, select, words } from "./dom.js";
 const MENUS = { season: "Season", light: "Light", weather: "Weather", viewpoint: "Viewpoint" };
 const EMPHASES = [["form", "the building's form"], ["balanced", "both alike"], ["setting", "its setting"]];
 const ENDS = { building: "the building", second: "the second building" };
-const LISTED_CANDIDATES = 8;
 /** The generator's parameters that have a menu here, and so need no slider. */
 export const IN_READING = ["category", ...Object.keys(MENUS)];
 let isPromptOpen = false;
@@ -17,7 +16,7 @@ export function readingView(reading, terms, drawn, onedit) {
   const options = (...fields) => fields.flatMap((field) => terms[field].map(({ id }) => [id, both(id)]));
   const edit = (changes) => onedit({ ...reading, ...changes });
   const line = (label, ...controls) => h(".line", h("span.soft", label), h(".row", controls));
-  const open = (key, any = "any") => (!reading[key] || reading[key] === "ambiguous") && drawn[key] ? `${any} (here, ${english(drawn[key])})` : any;
+  const open = (key) => ([null, "ambiguous"].includes(reading[key]) && drawn[key] ? `any (here, ${english(drawn[key])})` : "any");
   const menu = (label, key, choices, unstated = ["", open(key)]) =>
     line(label, select(unstated ? [unstated, ...choices] : choices, reading[key] ?? "", (value) => edit({ [key]: value }), label));
   const chip = (label, changes, kind = "") => Object.assign(button(`${label} ×`, () => edit(changes), `.chip${kind}`), { title: "Remove" });
@@ -32,7 +31,7 @@ export function readingView(reading, terms, drawn, onedit) {
 
   const warnings = reading.warnings.map((warning) => h("p.warning", { role: "status" }, warning));
   if (!reading.prompt) return warnings;
-  const candidates = reading.candidates.slice(0, LISTED_CANDIDATES).map((id) => button(both(id), () => edit({ category: id }), ".chip"));
+  const categories = [...new Set([...reading.candidates, ...terms.category.map(({ id }) => id)])].map((id) => [id, both(id)]);
   const stated = [
     reading.landmark && chip(`after ${both(reading.landmark)}`, { landmark: null }),
     reading.corner && chip(both(reading.corner), { corner: null }),
@@ -41,8 +40,7 @@ export function readingView(reading, terms, drawn, onedit) {
   const relations = reading.relations.map((each) => chip([each.subject, each.relation, each.object].map(english).join(" "), without("relations", each)));
   return [
     h("h3", "How it was read"), warnings,
-    candidates.length > 0 && line("Which one?", candidates),
-    menu("Building", "category", options("category"), ["ambiguous", open("category", candidates.length ? "any of these" : "any")]),
+    menu("Building", "category", categories, ["ambiguous", open("category")]),
     stated.length > 0 && line("", stated),
     chips("Form", "modifiers", options("modifier"), "unwanted"),
     menu("Second building", "second", options("category"), ["", "none"]),

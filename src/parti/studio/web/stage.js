@@ -1,6 +1,7 @@
 // A design's pictures, 3D models and analysis pictures, one at a time.
 import { get, pictureAt, request } from "./api.js";
 import { fill, h, select, tabs } from "./dom.js";
+import { BUILDING, GARDEN } from "./viewings.js";
 import { zoom } from "./zoom.js";
 
 function pictureTitles({ design: { pictures, origin }, building }) {
@@ -9,8 +10,8 @@ function pictureTitles({ design: { pictures, origin }, building }) {
 }
 
 function viewing({ design: { origin }, models, building }) {
-  if (building) return { wash: origin.source ? 0.55 : 0, lines: true, walk: true, steep: true };
-  if (origin.generator || models.forces) return { walk: origin.generator === "gardens" };
+  if (building) return { ...BUILDING, wash: origin.source ? 0.55 : 0 };
+  if (origin.generator || models.forces) return origin.generator === "gardens" ? GARDEN : {};
   return { wash: 0.55, lines: true };
 }
 

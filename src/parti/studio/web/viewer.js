@@ -10,7 +10,7 @@ const KEYS = {
   utilisation: ["idle", "#b0b0b2, #f4d06f, #e8853a, #b2182b", "fully used"],
 };
 
-const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); if (part.isInstancedMesh) part.dispose(); });
+const dispose = (model) => model?.traverse((part) => { part.geometry?.dispose(); part.material?.dispose(); });
 
 /** Draws the creases of a pale model, unless it is so detailed that finding them would stall the page. */
 function outline(model, plane) {
@@ -24,8 +24,8 @@ function outline(model, plane) {
 }
 
 /** `wash` fades colours towards a white model, since those in BIM files are dark or garish. `lines` draws creases.
- *  `steep` looks from higher up, into rooms. */
-export function viewer({ wash = 0, lines = false, walk = false, steep = false } = {}) {
+ *  The camera stands at `from`, in radii. `reach` frames so many metres round the origin, not the whole model. */
+export function viewer({ wash = 0, lines = false, walk = false, from = [1.75, 1.5, 3.05], reach = 0, brightness = 1 } = {}) {
   let renderer;
   try { renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true }); } catch {
     return { element: h(".viewer", h("p.empty", "This browser has no WebGL, so it cannot show 3D models.")), load() {}, leave() {} };
@@ -35,12 +35,12 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
   Object.assign(renderer.shadowMap, { enabled: true, autoUpdate: false });
   const camera = new THREE.PerspectiveCamera(28);
   const controls = new OrbitControls(camera, renderer.domElement);
-  const sun = Object.assign(new THREE.DirectionalLight(0xfff8ee, 1.7), { castShadow: true });
+  const sun = Object.assign(new THREE.DirectionalLight(0xfff8ee, 1.7 * brightness), { castShadow: true });
   Object.assign(sun.shadow, { radius: 3 }).mapSize.set(2048, 2048);
   const ground = new THREE.Mesh(new THREE.PlaneGeometry(1, 1).rotateX(-Math.PI / 2), new THREE.ShadowMaterial({ opacity: 0.13 }));
   ground.receiveShadow = true;
   const lamp = new THREE.PointLight(0xfff4e4, 0, 0, 0.7); // carried indoors, where the sky alone lights every wall alike
-  const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0xb9b2a6, 1.9), sun, sun.target, ground, camera.add(lamp));
+  const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0xb9b2a6, 1.9 * brightness), sun, sun.target, ground, camera.add(lamp));
   const [plane, bounds, isCut] = [new THREE.Plane(), new THREE.Box3(), { value: false }];
   let [model, framed, floors, storey, isInside, pending] = [null, { radius: 0 }, [], null, false, 0];
 
@@ -52,7 +52,7 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
     const normal = new THREE.Vector3(...CUTS[direction.value]);
     const [low, high] = [bounds.min.dot(normal), bounds.max.dot(normal)];
     isCut.value = slider.value < 1 && !isInside;
-    plane.set(normal.negate(), low + (high - low) * (isCut.value ? slider.value : 2) + (isCut.value ? 0 : 1));
+    plane.set(normal.negate(), isCut.value ? low + (high - low) * slider.value : high + 100 * (high - low) + 1);
     renderer.shadowMap.needsUpdate = true;
     redraw();
   }
@@ -68,10 +68,11 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
     cut();
   }
 
+  const hits = (ray) => ray.intersectObjects(model?.getObjectsByProperty("isMesh", true) ?? [], false);
+
   function floorAt(ray) {
-    const solid = model.getObjectsByProperty("isMesh", true).filter((mesh) => !mesh.isInstancedMesh);
-    const hit = ray.intersectObjects(solid, false).find(({ point }) => isInside || plane.distanceToPoint(point) > 0);
-    return hit?.face.normal.y > 0.7 && hit.point;
+    const hit = hits(ray).find(({ point }) => isInside || plane.distanceToPoint(point) > 0);
+    return hit?.face.normal.clone().transformDirection(hit.object.matrixWorld).y > 0.7 && hit.point;
   }
 
   function step(inside) {
@@ -93,16 +94,17 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
     ground.position.set(centre.x, bounds.min.y - radius / 2000, centre.z);
     ground.scale.setScalar(8 * radius);
     sun.target.position.copy(centre);
-    sun.position.set(-0.9, 2.6, 1.3).multiplyScalar(radius).add(centre);
-    sun.shadow.normalBias = radius / 250;
-    Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, near: radius, far: 7 * radius }).updateProjectionMatrix();
+    const lit = reach ? 3 * reach : radius;
+    sun.position.set(-0.9, 2.6, 1.3).multiplyScalar(lit).add(centre);
+    sun.shadow.normalBias = lit / 250;
+    Object.assign(sun.shadow.camera, { left: -lit, right: lit, top: lit, bottom: -lit, near: lit, far: 7 * lit }).updateProjectionMatrix();
     Object.assign(camera, { near: radius / 20, far: radius * 60 }).updateProjectionMatrix();
     // Sliders should not make the view jump.
     if (Math.abs(Math.log(radius / framed.radius)) < 0.35 && centre.distanceTo(framed.centre) < 0.35 * radius) return;
     framed = { radius, centre };
     controls.target.copy(centre);
     const tallness = (bounds.max.y - bounds.min.y) / (2 * radius); // a tower fills more of the view than a roof
-    camera.position.set(...(steep ? [2, 2.2, 2.5] : [1.75, 1.5, 3.05])).multiplyScalar(radius * Math.max(1, 0.85 + 0.62 * tallness)).add(centre);
+    camera.position.set(...from).multiplyScalar(radius * Math.max(1, 0.85 + 0.62 * tallness)).add(centre);
     controls.update();
   }
 
@@ -120,7 +122,8 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
     if (lines) outline(model, plane);
     scene.add(model);
     const { radius, center } = bounds.setFromObject(model).getBoundingSphere(new THREE.Sphere());
-    stage(radius || 1, center);
+    if (reach) bounds.intersect(new THREE.Box3().setFromCenterAndSize(center.set(0, 2, 0), new THREE.Vector3(4, 2, 4).multiplyScalar(reach)));
+    stage(reach || radius || 1, center);
     floors = heights;
     cutAbove(storey);
     // Freed only once the new model is drawn, so that its shaders are reused instead of compiled again.
@@ -133,7 +136,7 @@ export function viewer({ wash = 0, lines = false, walk = false, steep = false } 
 
   const slider = h("input", { type: "range", min: 0, max: 1, step: 0.002, value: 1, oninput: () => cutAbove(null), "aria-label": "Section" });
   const direction = select(Object.keys(CUTS), "plan", () => cutAbove(null), "Direction of the cut");
-  const [key, storeys, walker] = [h(".key.soft"), h(".row.storeys"), walk ? walking(camera, controls, floorAt, step) : null];
+  const [key, storeys, walker] = [h(".key.soft"), h(".row.storeys"), walk ? walking(camera, controls, floorAt, hits, step) : null];
   const element = h(".viewer", renderer.domElement, key, walker?.element, storeys, h(".row.section", h("span.soft", "Cut"), direction, slider));
   const watcher = new ResizeObserver(() => {
     if (!element.clientHeight) return;

@@ -3,10 +3,11 @@ import { THREE } from "/three.js";
 import { button, fill, h } from "./dom.js";
 
 const EYE = 1.55; // metres
+const CRAMPED = 4; // metres to a wall
 const OUTSIDE = "Double-click a floor to stand on it";
 
-/** `floorAt(ray)` gives the point to stand on, if any. `onstep(isInside)` follows each move. */
-export function walking(camera, controls, floorAt, onstep) {
+/** `floorAt(ray)` gives the point to stand on, if any, and `hits(ray)` all that it meets. `onstep(isInside)` follows each move. */
+export function walking(camera, controls, floorAt, hits, onstep) {
   const element = h(".key.soft", OUTSIDE);
   let outside;
 
@@ -24,6 +25,15 @@ export function walking(camera, controls, floorAt, onstep) {
     outside = null;
   }
 
+  /** Straight ahead, unless that faces a wall; then the longest view. */
+  function outlook(eye, ahead) {
+    const depth = (direction) => hits(new THREE.Raycaster(eye, direction))[0]?.distance ?? CRAMPED;
+    if (depth(ahead) >= CRAMPED) return ahead;
+    const round = Array.from({ length: 12 }, (_, step) => ahead.clone().applyAxisAngle(camera.up, (step * Math.PI) / 6));
+    const depths = round.map(depth);
+    return round[depths.indexOf(Math.max(...depths))];
+  }
+
   controls.domElement.addEventListener("dblclick", ({ offsetX, offsetY, target }) => {
     const ray = new THREE.Raycaster();
     ray.setFromCamera(new THREE.Vector2((2 * offsetX) / target.clientWidth - 1, 1 - (2 * offsetY) / target.clientHeight), camera);
@@ -31,7 +41,7 @@ export function walking(camera, controls, floorAt, onstep) {
     if (!floor) return;
     outside ??= [camera.position.clone(), controls.target.clone(), { fov: camera.fov, near: camera.near }];
     const eye = floor.setY(floor.y + EYE);
-    look(eye, ray.ray.direction.setY(0).setLength(0.01).add(eye), { fov: 72, near: 0.08 }, true);
+    look(eye, outlook(eye, ray.ray.direction.setY(0).normalize()).setLength(0.01).add(eye), { fov: 72, near: 0.08 }, true);
   });
   return { element, stepOut };
 }

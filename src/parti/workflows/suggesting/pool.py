@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -83,11 +84,19 @@ class Pool:
         ]
         self._points = np.vstack([self._points, places])
 
-    def breed(self, parents: Sequence[Candidate], strength: float, count: int) -> None:
-        """Add `count` variations of the parents."""
-        chosen = [parents[child % len(parents)] for child in range(count if parents else 0)]
+    def breed(
+        self, parents: Sequence[Candidate], strength: float, count: int, *, alike: bool = False
+    ) -> None:
+        """Add `count` variations of the parents. Each is laid out afresh, unless they should be `alike`."""
+        is_afresh = self._source.seed_lays_out and not alike
         self.add(
-            [(self._source.vary(p.parameters, strength, self._rng) | self.fixed, p.seed) for p in chosen]
+            [
+                (
+                    self._source.vary(parent.parameters, strength, self._rng) | self.fixed,
+                    int(self._rng.integers(2**31)) if is_afresh else parent.seed,
+                )
+                for parent in islice(cycle(parents), count)
+            ]
         )
 
     def elite(self, count: int) -> list[Candidate]:

@@ -106,7 +106,7 @@ def propose(
     if model_design:
         parents = [Candidate(model_design.parameters, model_design.origin.seed, {})]
         for strength in track(_LIKE_STRENGTHS, "Searching", len(_LIKE_STRENGTHS)):
-            pool.breed(parents, strength, brood)
+            pool.breed(parents, strength, brood, alike=True)
     else:
         best = sorted(zip(-model.taste.scores(number)[rows], range(len(family)), strict=True))[:count]
         pool.breed(

@@ -32,6 +32,7 @@ class Source(Protocol):
     measure_names: Sequence[str]
     brief: Sequence[str]  # parameters that are never searched
     likeness: Sequence[Kind]  # what tells two designs apart
+    seed_lays_out: bool  # so that designs of one seed look alike, whatever their parameters
     units: Mapping[str, str]  # of every parameter and measure
     choices: Mapping[str, Sequence[Value]]  # of the parameters that are words
 
@@ -53,7 +54,9 @@ class GeneratorSource:
         self.parameter_names: Sequence[str] = [parameter.name for parameter in generator.parameters]
         self.measure_names: Sequence[str] = [measure.name for measure in generator.measures]
         self.brief: Sequence[str] = generator.brief
-        self.likeness: Sequence[Kind] = ("measures",)  # many parameters hardly show
+        is_frame = generator.name == "frames"  # whose seed and many of whose parameters hardly show
+        self.likeness: Sequence[Kind] = ("measures",) if is_frame else ("parameters", "measures")
+        self.seed_lays_out = not is_frame
         self.units: Mapping[str, str] = {each.name: each.unit for each in generator.parameters} | {
             each.name: each.unit for each in generator.measures
         }
@@ -101,6 +104,7 @@ class TableSource:
         self.measure_names: Sequence[str] = [column.name for column in known]
         self.brief: Sequence[str] = ()
         self.likeness: Sequence[Kind] = ("parameters", "measures")
+        self.seed_lays_out = False
         self.units: Mapping[str, str] = {
             name: units.get(f"out:{name}", "") for name in self.measure_names
         } | {name: units.get(f"in:{name}", "") for name in self.parameter_names}

@@ -2,6 +2,7 @@
 import { post } from "../api.js";
 import { fill, h, select, tabs, words } from "../dom.js";
 import { chooser, upload } from "../uploads.js";
+import { BUILDING } from "../viewings.js";
 
 const SIDES = ["width", "depth"];
 const ASSEMBLY = { width: 26, depth: 18 };
@@ -53,7 +54,7 @@ export default async function buildings(sketch, generator) {
   return {
     views: [["cutaway", "Cutaway"], ["whole", "Whole"], ["massing", "Massing"]],
     quick: ["massing"],
-    viewing: { lines: true, walk: true, steep: true },
+    viewing: BUILDING,
     headlines: ["gross_area", "height", "terrace_area", "roof_slope"],
     reseed: "Another like it",
     parameters,

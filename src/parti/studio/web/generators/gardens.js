@@ -3,12 +3,12 @@ import { get, post } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { IN_READING, readingView } from "../reading.js";
 import { showStrip } from "../screens/strip.js";
+import { GARDEN } from "../viewings.js";
 
 const EXAMPLES = {
   "Lotus pond": "A hexagonal pavilion beside a lotus pond, with willows and a zigzag bridge, on a summer morning",
   "Dry court": "A studio in a courtyard with bamboo, Taihu rocks and a moon gate, no water",
   "秋日水榭": "秋天黄昏的水榭，旁有红枫和假山，隔水相望",
-  "雪中亭": "雪后的亭子，梅花盛开，不要桥",
 };
 
 export default async function gardens(sketch, generator) {
@@ -53,8 +53,8 @@ export default async function gardens(sketch, generator) {
   }
 
   return {
-    views: [[".preview.png", "Preview"], [generator.views[0], "3D"]],
-    viewing: { walk: true },
+    views: [[".preview.png", "Preview"], [".png", "Picture"], [".ink.png", "Ink"], [generator.views[0], "3D"]],
+    viewing: GARDEN,
     batch: { label: "Add variations", count: 4, onstart: (job) => showStrip("gardens", [], job) },
     headlines: ["building_height", "building_width", "built_area", "water_area"],
     parameters: () => generator.parameters.filter(({ name }) => !IN_READING.includes(name)),

@@ -58,7 +58,8 @@ function actions({ id, name, parameters, origin }) {
 }
 
 function values(survey, kind, designs) {
-  const columns = survey.columns.filter((column) => column.kind === kind && designs.some((each) => column.name in each[kind]));
+  const known = new Map(survey.columns.filter((column) => column.kind === kind).map((column) => [column.name, column]));
+  const columns = [...new Set(designs.flatMap((each) => Object.keys(each[kind])))].flatMap((name) => known.get(name) ?? []);
   const row = ({ name, unit, meaning }) => {
     const cells = designs.map((each) => each[kind][name]);
     return h(designs.length > 1 && new Set(cells).size === 1 ? "tr.soft" : "tr", { title: meaning },

@@ -30,7 +30,7 @@ export default async function suggest() {
   function showLimits() {
     const names = [...columns].reverse().map(({ name, unit }) => [name, `${words(name)}${unit && ` (${unit})`}`]).sort();
     const add = () => {
-      wish.limits.push({ name: (names.find(([name]) => /steel/i.test(name)) ?? names[0])[0], sign: "<", bound: "" });
+      wish.limits.push({ name: ([/steel/i, /area/i].map((kind) => names.find(([name]) => kind.test(name))).find(Boolean) ?? names[0])[0], sign: "<", bound: "" });
       showLimits();
     };
     fill(limits, wish.limits.map((limit) => h(".row.limit",
