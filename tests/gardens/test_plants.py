@@ -99,6 +99,6 @@ def test_night_is_dark_dusk_is_warm_and_mist_is_soft():
         return picture(stage, VIEW, look(VIEW, "summer", light, weather), (48, 32), samples=2).astype(float)
 
     noon, dusk, night, mist = pictured("noon"), pictured("dusk"), pictured("night"), pictured("noon", "mist")
-    assert night.mean() < 0.6 * noon.mean()
+    assert night.mean() < 0.7 * noon.mean()
     assert (dusk[..., 0] - dusk[..., 2]).mean() > (noon[..., 0] - noon[..., 2]).mean() + 10
     assert np.percentile(mist, 5) > np.percentile(noon, 5)

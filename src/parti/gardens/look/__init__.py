@@ -9,7 +9,7 @@ from parti.render.tracing.view import Point, View
 
 __all__ = ["MATERIALS", "look", "painted"]
 
-_LAMPLIGHT = (2.2, 1.2, 0.45)
+_LAMPLIGHT = (1.3, 0.82, 0.36)
 
 
 def look(

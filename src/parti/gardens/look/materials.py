@@ -19,48 +19,51 @@ MATERIALS = (
         "yellow_stone",
     ),
     *("paving", "flagstone", "grass", "soil", "water", "foam", "paper", "lantern", "bronze", "cloth", "hill"),
-    *("bark", "leaf", "petal"),
+    *("bark", "stem", "leaf", "petal"),
 )
 _GROUND: dict[str, Rgb] = {
-    "spring": (0.115, 0.175, 0.03),
-    "summer": (0.075, 0.135, 0.028),
-    "autumn": (0.14, 0.135, 0.035),
-    "winter": (0.13, 0.12, 0.06),
+    "spring": (0.085, 0.12, 0.028),
+    "summer": (0.058, 0.095, 0.025),
+    "autumn": (0.1, 0.1, 0.033),
+    "winter": (0.1, 0.098, 0.05),
 }
 
 
 def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
     """With `lit`, lanterns and paper windows glow."""
     ground = _GROUND.get(season or "summer", _GROUND["summer"])
-    timber = Material((0.115, 0.034, 0.02), patterns.grain(), 0.8, 0.0001, gloss=0.8, roughness=0.42)
-    stone = Material(stain=(0.42, 0.45, 0.34), stain_cover=0.22, stain_size=7, streaks=2.5, damp=0.45)
-    rock = replace(stone, texture_size=2.2, stain=(0.3, 0.34, 0.22), stain_cover=0.3, stain_size=6, damp=0.4)
+    timber = Material((0.068, 0.024, 0.016), patterns.grain(), 0.8, 0.0001, gloss=0.8, roughness=0.42)
+    stone = Material(stain=(0.33, 0.33, 0.27), stain_cover=0.48, stain_size=6, streaks=2, damp=0.5)
+    rock = replace(
+        stone, texture_size=2.2, stain=(0.26, 0.27, 0.22), stain_cover=0.48, stain_size=5, damp=0.4, moss=0.3
+    )
     floor = Material(stain=(0.55, 0.62, 0.42), stain_cover=0.25, stain_size=13, gloss=0.3, roughness=0.6)
     earth = Material(texture_size=3, relief=0.004, stain_cover=0.35, stain_size=17, damp=0.3)
     return {
         "plaster": Material(
-            (0.82, 0.81, 0.77),
+            (0.86, 0.85, 0.82),
             patterns.mottle(0.014),
             2.5,
             0.0003,
-            stain=(0.55, 0.56, 0.52),
-            stain_cover=0.1,
+            stain=(0.42, 0.43, 0.41),
+            stain_cover=0.06,
             stain_size=7,
             streaks=5,
-            damp=1.7,
+            damp=1.5,
+            drips=1.1,
         ),
         "tile": Material(
-            (0.082, 0.086, 0.092),
+            (0.078, 0.08, 0.083),
             patterns.tiles(),
             4.5,
             0.0006,
-            stain=(0.62, 0.62, 0.52),
+            stain=(0.6, 0.58, 0.48),
             stain_cover=0.4,
             gloss=0.6,
             roughness=0.55,
         ),
         "timber": timber,
-        "red_timber": replace(timber, colour=(0.2, 0.028, 0.018)),
+        "red_timber": replace(timber, colour=(0.125, 0.02, 0.012)),
         "dark_timber": replace(timber, colour=(0.04, 0.02, 0.014)),
         "brick": replace(
             stone,
@@ -71,19 +74,19 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
         ),
         "granite": replace(
             stone,
-            colour=(0.42, 0.39, 0.34),
+            colour=(0.41, 0.38, 0.33),
             texture=patterns.courses(8, 2, 0.005),
             texture_size=2.6,
             relief=0.005,
         ),
-        "limestone": replace(rock, colour=(0.4, 0.39, 0.365), texture=patterns.eroded(), relief=0.035),
-        "yellow_stone": replace(rock, colour=(0.38, 0.28, 0.16), texture=patterns.strata(), relief=0.008),
+        "limestone": replace(rock, colour=(0.3, 0.29, 0.265), texture=patterns.eroded(), relief=0.035),
+        "yellow_stone": replace(rock, colour=(0.34, 0.265, 0.17), texture=patterns.strata(), relief=0.014),
         "paving": replace(
-            floor, colour=(0.29, 0.275, 0.25), texture=patterns.pebbles(), texture_size=2.1, relief=0.008
+            floor, colour=(0.235, 0.22, 0.195), texture=patterns.pebbles(), texture_size=2.1, relief=0.008
         ),
         "flagstone": replace(
             floor,
-            colour=(0.33, 0.32, 0.295),
+            colour=(0.27, 0.26, 0.24),
             texture=patterns.courses(6, 4, 0.004),
             texture_size=3.6,
             relief=0.005,
@@ -101,7 +104,7 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
             stain_cover=0.4,
             stain_size=500,
         ),
-        "water": Material((0.022, 0.04, 0.02), texture_size=11, relief=0.0055, gloss=4.5, clarity=0.2),
+        "water": Material((0.018, 0.031, 0.015), texture_size=11, relief=0.004, gloss=5.5, clarity=0.2),
         "foam": Material(
             (0.7, 0.76, 0.76), patterns.furrows(), 1.2, 0.01, gloss=1, translucency=(0.3, 0.3, 0.3)
         ),
@@ -110,19 +113,20 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
             patterns.mottle(0.05),
             gloss=1,
             roughness=0.15,
-            glow=(0.9 * lit, 0.45 * lit, 0.14 * lit),
+            glow=(0.62 * lit, 0.29 * lit, 0.075 * lit),
         ),
         "lantern": Material(
             (0.6, 0.035, 0.02),
-            glow=(3.0 * lit, 0.42 * lit, 0.1 * lit),
-            lamp=(1.3 * lit, 0.55 * lit, 0.18 * lit),
+            glow=(1.2 * lit, 0.085 * lit, 0.015 * lit),
+            lamp=(0.7 * lit, 0.36 * lit, 0.13 * lit),
         ),
         "bronze": Material((0.1, 0.075, 0.035), gloss=2, roughness=0.35),
         "cloth": Material((0.3, 0.33, 0.4)),
         "bark": Material(
-            (0.075, 0.058, 0.044), patterns.furrows(), 1.0, 0.006, stain=(0.8, 1.05, 0.7), stain_cover=0.3
+            (0.055, 0.044, 0.034), patterns.furrows(), 1.0, 0.006, stain=(0.8, 1.05, 0.7), stain_cover=0.3
         ),
-        "leaf": Material((0.08, 0.16, 0.03), gloss=0.5, roughness=0.5, translucency=(1.15, 1.05, 0.45)),
+        "leaf": Material((0.08, 0.16, 0.03), gloss=1.3, roughness=0.45, translucency=(1.2, 1.0, 0.35)),
+        "stem": Material((0.1, 0.16, 0.04), gloss=1, roughness=0.4),
         "petal": Material((0.8, 0.6, 0.65), translucency=(0.5, 0.45, 0.45)),
     }
 

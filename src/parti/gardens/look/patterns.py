@@ -94,12 +94,12 @@ def eroded() -> Floats:
 
 @cache
 def strata() -> Floats:
-    """Sandstone in level beds."""
-    beds, rough = noise(21, 0.4, 0.015, stretch=7).T, noise(22, 0.3, 0.008)
-    return texture(
-        np.exp(0.16 * beds + 0.12 * rough)[..., None] * (1 + 0.05 * beds[..., None] * _WARM),
-        beds + 0.4 * rough,
-    )
+    """Sandstone in level beds, cracked, and rusty in patches."""
+    beds, rough = noise(21, 0.4, 0.03, stretch=3).T, noise(22, 0.3, 0.008, falloff=0.9)
+    cracks = np.exp(-((noise(27, 0.6, 0.07, stretch=2.5, falloff=1.6).T / 0.05) ** 2))
+    shade = np.exp(0.1 * beds + 0.2 * rough - 0.7 * cracks)
+    rust = 1 + 0.07 * noise(28, 0.6, 0.04)[..., None] * _WARM
+    return texture(shade[..., None] * rust, 0.5 * beds + 0.4 * rough - cracks)
 
 
 @cache

@@ -9,94 +9,93 @@ from parti.render.tracing.look import BLACK, Film, Rgb, Sky
 from parti.render.tracing.view import Point, View
 
 _DAY = Sky(
-    sun=(2.0, 1.78, 1.42),
-    zenith=(0.13, 0.3, 0.72),
-    horizon=(0.72, 0.84, 0.98),
-    glow=(0.5, 0.42, 0.28),
+    sun=(3.3, 2.85, 2.2),
+    zenith=(0.13, 0.4, 1.15),
+    horizon=(1.1, 1.38, 1.65),
+    glow=(0.9, 0.75, 0.5),
     cloud_cover=0.36,
-    cloud=(1.35, 1.32, 1.28),
-    cloud_shade=(0.66, 0.72, 0.84),
-    skylight=(1.9, 1.5, 1.05),
-    fill=(0.1, 0.1, 0.09),
-    haze=0.0022,
-    haze_height=90,
-    haze_start=14,
-    haze_colour=(0.56, 0.68, 0.82),
+    cloud=(2.5, 2.42, 2.3),
+    cloud_shade=(1.0, 1.1, 1.3),
+    skylight=(1.7, 1.3, 0.93),
+    fill=(0.08, 0.08, 0.08),
+    haze=0.0011,
+    haze_height=120,
+    haze_colour=(0.75, 0.95, 1.18),
 )
 _NIGHT = Sky(
     sun=(0.05, 0.07, 0.12),
     sun_spread=0.2,
-    zenith=(0.008, 0.018, 0.062),
-    horizon=(0.045, 0.075, 0.16),
+    zenith=(0.006, 0.02, 0.09),
+    horizon=(0.06, 0.12, 0.28),
     cloud_cover=0.3,
-    cloud=(0.06, 0.08, 0.14),
-    cloud_shade=(0.025, 0.035, 0.07),
-    skylight=(3.6, 3.0, 2.2),
+    cloud=(0.09, 0.12, 0.22),
+    cloud_shade=(0.03, 0.045, 0.1),
+    skylight=(3.6, 2.9, 2.0),
     fill=(0.006, 0.009, 0.016),
-    haze=0.004,
+    haze=0.003,
     haze_height=60,
-    haze_start=14,
-    haze_colour=(0.03, 0.05, 0.11),
+    haze_colour=(0.035, 0.065, 0.15),
 )
 # The sky, the film, and the sun's bearing from the line of sight and its height, in degrees.
 _LIGHTS: dict[str | None, tuple[Sky, Film, float, float]] = {
-    None: (_DAY, Film(1.15, 1.05), 122, 36),
-    "noon": (replace(_DAY, sun=(2.1, 2.0, 1.8), cloud_cover=0.3), Film(1.2, 1.05), 140, 58),
+    None: (_DAY, Film(0.92), 114, 34),
+    "noon": (replace(_DAY, sun=(3.5, 3.05, 2.4), cloud_cover=0.32), Film(0.85), 122, 50),
     "morning": (
         replace(
             _DAY,
-            sun=(2.5, 1.9, 1.15),
-            zenith=(0.17, 0.32, 0.64),
-            horizon=(0.85, 0.84, 0.82),
-            glow=(1.3, 0.85, 0.35),
-            cloud=(1.3, 1.17, 1.02),
-            cloud_cover=0.28,
-            skylight=(1.35, 1.2, 1.05),
-            haze=0.006,
-            haze_height=25,
-            haze_colour=(0.5, 0.56, 0.62),
-            shafts=0.12,
+            sun=(4.0, 3.15, 2.0),
+            zenith=(0.16, 0.44, 1.1),
+            horizon=(1.5, 1.5, 1.42),
+            glow=(3.0, 1.9, 0.7),
+            cloud=(2.3, 2.0, 1.65),
+            cloud_cover=0.3,
+            skylight=(1.1, 1.05, 1.02),
+            haze=0.0022,
+            haze_height=40,
+            haze_colour=(0.6, 0.72, 0.86),
+            mist=0.003,
+            shafts=0.1,
         ),
-        Film(1.2, 1.04, 0.07),
-        -100,
-        23,
+        Film(0.95, 1.0, 0.06),
+        -108,
+        25,
     ),
     "dusk": (
         replace(
             _DAY,
-            sun=(1.9, 0.88, 0.3),
-            zenith=(0.085, 0.13, 0.32),
-            horizon=(0.8, 0.47, 0.3),
-            glow=(1.8, 0.7, 0.1),
-            cloud=(0.95, 0.5, 0.32),
-            cloud_shade=(0.27, 0.21, 0.29),
+            sun=(2.6, 1.25, 0.42),
+            zenith=(0.07, 0.15, 0.42),
+            horizon=(1.35, 0.72, 0.36),
+            glow=(2.6, 0.95, 0.1),
+            cloud=(1.6, 0.75, 0.4),
+            cloud_shade=(0.34, 0.26, 0.36),
             cloud_cover=0.42,
-            skylight=(1.2, 1.25, 1.3),
-            fill=(0.045, 0.04, 0.04),
-            haze=0.003,
-            haze_colour=(0.36, 0.26, 0.26),
+            skylight=(0.9, 1.35, 1.6),
+            fill=(0.025, 0.025, 0.03),
+            haze=0.0016,
+            haze_colour=(0.42, 0.32, 0.34),
         ),
-        Film(0.9, 1.04, 0.07),
+        Film(0.75, 1.0, 0.06),
         112,
         15,
     ),
-    "night": (_NIGHT, Film(0.3, 1.0, 0.1), 110, 50),
+    "night": (_NIGHT, Film(0.24, 1.05, 0.1), 110, 50),
     "moonlight": (
         replace(
-            _NIGHT, sun=(0.17, 0.23, 0.36), sun_spread=0.02, disc=(1.7, 1.6, 1.35), glow=(0.02, 0.03, 0.05)
+            _NIGHT, sun=(0.2, 0.28, 0.46), sun_spread=0.02, disc=(0.8, 0.7, 0.42), glow=(0.03, 0.05, 0.08)
         ),
-        Film(0.34, 0.95, 0.1),
+        Film(0.22, 1.0, 0.1),
         -75,
         40,
     ),
 }
 DARK = ("dusk", "night", "moonlight")
-# The share of the sun that is left, the haze, and its height.
+# The share of the sun that is left, the haze, its height, the mist, and a factor on the exposure.
 _WEATHERS = {
-    "overcast": (0.2, 0.004, 90.0),
-    "mist": (0.22, 0.03, 14.0),
-    "rain": (0.08, 0.013, 50.0),
-    "snow": (0.25, 0.008, 60.0),
+    "overcast": (0.2, 0.003, 90.0, 0.0, 0.9),
+    "mist": (0.25, 0.022, 22.0, 0.022, 0.95),
+    "rain": (0.08, 0.009, 50.0, 0.002, 0.8),
+    "snow": (0.28, 0.006, 60.0, 0.0, 0.95),
 }
 
 
@@ -104,12 +103,16 @@ def sky_and_film(view: View, light: str | None, weather: str | None) -> tuple[Sk
     """The sun is placed from the line of sight, as a photographer would choose the hour."""
     sky, film, bearing, height = _LIGHTS.get(light, _LIGHTS[None])
     sun = _direction(view, bearing, height)
-    sky = replace(sky, sun_direction=sun, disc_direction=_moon(view) if any(sky.disc) else sun)
+    subject = math.dist(view.eye, view.target)
+    disc = _moon(view) if any(sky.disc) else sun
+    haze = sky.haze * min(max(view.eye[2] / 3, 1), 3.5)  # from above, it must hide where the garden ends
+    sky = replace(
+        sky, sun_direction=sun, disc_direction=disc, cloud_shift=subject % 1, haze=haze, haze_start=subject
+    )
     if weather not in _WEATHERS:
         return sky, film
-    sunlight, haze, haze_height = _WEATHERS[weather]
-    grey = _paled(sky.horizon, 0.3 if light in DARK else 0.75, 1.0)
-    subject = math.dist(view.eye, view.target)
+    sunlight, haze, haze_height, mist, exposure = _WEATHERS[weather]
+    grey = _paled(sky.horizon, 0.2 if light in DARK else 0.5, 1.0)
     sky = replace(
         sky,
         sun=_paled(sky.sun, 0.4, sunlight),
@@ -121,17 +124,16 @@ def sky_and_film(view: View, light: str | None, weather: str | None) -> tuple[Sk
         cloud_cover=0.75,
         cloud=_paled(grey, 0, 1.15),
         cloud_shade=_paled(grey, 0, 0.6 if weather == "rain" else 0.75),
-        skylight=(1.15, 1.2, 1.25),
-        haze=haze * min(1.0, 30 / subject),
+        skylight=(1.0, 1.0, 1.0),
+        haze=haze,
+        mist=mist * min(1.0, 25 / subject),
         haze_height=haze_height,
-        haze_start=0.6 * subject,
-        haze_colour=_paled(grey, 0, 0.85),
+        haze_colour=_paled(grey, 0, 0.8),
         shafts=0.0,
         snow=float(weather == "snow"),
         rain=float(weather == "rain"),
     )
-    brighter = {"snow": 2.0, "mist": 1.6, "rain": 1.0}.get(weather, 1.1)
-    return sky, replace(film, exposure=film.exposure * brighter ** (0.5 if light in DARK else 1))
+    return sky, replace(film, exposure=film.exposure * exposure)
 
 
 def _direction(view: View, bearing: float, height: float) -> Point:

@@ -28,6 +28,7 @@ class Habit:
     flower: float = 0.06
     flower_count: int = 0
     petals: int = 0  # with none, flowers are flecks
+    fingers: int = 1  # the blades of one leaf
     fork: float = 0.36  # how far towards the crown's middle the trunk divides
     taper: float = 0.0  # 1 narrows the crown to a point
     lean: float = 0.0  # towards +x, as a share of the height
@@ -86,9 +87,11 @@ class Habit:
         along = unit(np.cross(facing, np.cross(offsets + 0.4 * outward, facing)))
         along *= self.leaf * random.uniform(0.7, 1.25, (*shape, 1))
         feet = tips[:, None] + offsets * self._spray() - along / 2
-        return blades(
-            feet, along, facing, 1.7, shades(colours, tones[:, None] + random.normal(0, 0.09, shape)), "leaf"
-        )
+        spread = 0.8 * (np.arange(self.fingers) - self.fingers // 2)[:, None]
+        aside = np.cross(unit(facing), along)[:, :, None]
+        fingers = (along[:, :, None] * np.cos(spread) + aside * np.sin(spread)) * (1 - 0.2 * abs(spread))
+        shaded = shades(colours, tones[:, None] + random.normal(0, 0.09, shape)).repeat(self.fingers, axis=0)
+        return blades(feet[:, :, None], fingers, facing[:, :, None], 1.3 + 0.5 * self.fingers, shaded, "leaf")
 
     def _shoots(self, random: np.random.Generator, wood: Branches) -> Mesh:
         """The finest growth of a bare crown."""
@@ -131,66 +134,67 @@ def _evergreen(usual: str, spring: str) -> dict[str, str]:
     return {"spring": spring, "summer": usual, "autumn": usual, "winter": usual}
 
 
-def _deciduous(spring: str, autumn: str, summer: str = "3f6028 587c30 7c9a3e") -> dict[str, str]:
+def _deciduous(spring: str, autumn: str, summer: str = "3e562a 557033 718740") -> dict[str, str]:
     return {"spring": spring, "summer": summer, "autumn": autumn}
 
 
-_FRESH = "62862e 86a63c a9bf55"
+_FRESH = "5d7833 78903f 91a152"
 
 # fmt: off
 HABITS = {
     "camphor": Habit(
-        13, 5.6, 0.3, 40, (1.55, 1.05), 26, 0.3, 0.2, 36_000,
-        _evergreen("304c26 48682e 6c8a3a", "3a5828 64862f 9cb048"), crookedness=0.13,
+        13, 5.6, 0.3, 40, (1.55, 1.05), 26, 0.3, 0.21, 42_000,
+        _evergreen("304426 465e30 647b3c", "394f29 5e7833 879748"), crookedness=0.13,
     ),
     "elm": Habit(
-        12, 5.2, 0.34, 36, (1.5, 0.75), 26, 0.24, 0.18, 27_000,
-        _deciduous(_FRESH, "74742c b08a30 c07a2a a8502a"), fork=0.42, droop=0.35,
+        12, 5.2, 0.34, 36, (1.5, 0.75), 26, 0.24, 0.19, 30_000,
+        _deciduous(_FRESH, "67682f 977a34 a56f31 904c2f"), fork=0.42, droop=0.35,
     ),
     "ginkgo": Habit(
         14, 4.9, 0.2, 46, (1.15, 0.7), 20, 0.25, 0.18, 27_000,
-        _deciduous(_FRESH, "a89a2c d2ac28 e6c43c", "48692c 648a38 86a548"),
+        _deciduous(_FRESH, "908631 b59731 c6ab42", "465e2e 5f7b3b 788f48"),
         fork=0.45, taper=0.7, crookedness=0.04, droop=-0.4,
     ),
     "maple": Habit(
-        4.5, 2.8, 0.3, 26, (0.9, 0.2), 26, 0.085, 0.085, 24_000,
-        _deciduous("74942e 9cb63c bfcc58", "861a18 b82a1a d85420 e08e2c", "4c6e28 6c9032 98ac44"),
-        fork=0.26, lean=0.08, crookedness=0.15,
+        4.5, 2.8, 0.3, 26, (0.9, 0.2), 26, 0.085, 0.082, 16_000,
+        _deciduous("6a8333 879b40 9faa55", "73201e 9e3024 ba542b c18135", "4a632c 658036 849445"),
+        fingers=3, fork=0.26, lean=0.08, crookedness=0.15,
     ),
     "plum": Habit(
         4, 2.3, 0.3, 17, (0.62, 0.62), 18, 0.1, 0.075, 15_000,
-        {"summer": "3f6028 587c30 7c9a3e", "autumn": "66762c 9a9236 b8903a"},
-        {"spring": ("e48aa6 f6c4d2", "f0d2d8 faf2ec"), "winter": ("b81e48 e0587e", "e88aa4 f8d0da")},
-        0.058, 8_000, fork=0.3, lean=0.28, crookedness=0.26, droop=-0.3,
+        {"summer": "3e562a 557033 718740", "autumn": "5d6a30 847e37 9e7f3d"},
+        {"spring": ("e48aa6 f6c4d2", "f0d2d8 faf2ec"), "winter": ("b02c4e d86482", "e88aa4 f8d0da")},
+        0.046, 12_000, fork=0.3, lean=0.28, crookedness=0.26, droop=-0.3,
     ),
     "crabapple": Habit(
         4.5, 2.0, 0.27, 24, (0.55, 0.5), 18, 0.075, 0.085, 17_000,
-        _deciduous(_FRESH, "70762c b08834 c0602c"), {"spring": ("e0709a f2aec2 fadfe4",)},
-        0.07, 15_000, fork=0.25, droop=-0.4,
+        _deciduous(_FRESH, "646a30 977837 a55b33"), {"spring": ("dc8ca8 f0bcca fae6e8",)},
+        0.056, 21_000, fork=0.25, droop=-0.4,
     ),
     "magnolia": Habit(
         7, 2.7, 0.25, 28, (0.7, 0.6), 18, 0.13, 0.17, 12_000,
-        {"summer": "446628 608434 84a044", "autumn": "78782c ac9034 a87432"},
+        {"summer": "435c2b 5b7637 768b45", "autumn": "6a6c30 947e37 906835"},
         {"spring": ("eee6d2 fcfaf2", "dc9cbc f8ecee")}, 0.15, 1_500, 6, taper=0.3, droop=-0.5,
     ),
     "osmanthus": Habit(
         5, 2.2, 0.2, 36, (0.62, 0.55), 18, 0.09, 0.115, 22_000,
-        _evergreen("2a4422 3c5c2a 587634", "2e4a24 4a6a2c 84903c"), {"autumn": ("e0941e f4c848",)},
+        _evergreen("2a3d22 3b532b 546a36", "2e4325 485f2e 75803e"), {"autumn": ("c1862a d2b04d",)},
         0.05, 7_000, fork=0.2,
     ),
     "peony": Habit(
-        0.95, 0.65, 0.25, 10, (0.22, 0.16), 8, 0.015, 0.11, 1_200,
-        _deciduous("3c602e 587e3c 74944a", "5c6a2c 8a7a34 94502c"),
-        dict.fromkeys(("spring", "summer"), ("c0245e e8709c", "f0a0bc fae4e8")), 0.1, 34, 22, fork=0.1,
+        0.95, 0.65, 0.12, 15, (0.22, 0.16), 8, 0.012, 0.11, 900,
+        _deciduous("3c562f 55713d 6b8349", "545f2e 776a34 7f4b2f"),
+        dict.fromkeys(("spring", "summer"), ("b83a68 e080a4", "f0a0bc fae4e8")),
+        0.085, 30, 26, fingers=3, fork=0.1,
     ),
     "shrub": Habit(
         1.1, 0.9, 0.14, 17, (0.3, 0.24), 12, 0.022, 0.068, 5_500,
-        _evergreen("34522a 4e7030 769040", "446428 6e9034 a4b44c"), fork=0.1,
+        _evergreen("344a2a 4c6532 6c8041", "425a2a 668038 8d9a4c"), fork=0.1,
     ),
     "azalea": Habit(
         0.8, 0.75, 0.15, 15, (0.25, 0.15), 12, 0.016, 0.055, 4_400,
-        _evergreen("3c5a28 58782e 7e9440", "446428 6a8c34 90a844") | {"autumn": "46582a 74742e 9c5c2c"},
-        {"spring": ("c42c6c e86ca0", "e88aa8 f8dce0")}, 0.052, 2_200, fork=0.1,
+        _evergreen("3b5129 546c31 728341", "425a2a 637c38 7f9145") | {"autumn": "424f2b 676831 86552f"},
+        {"spring": ("b8406e dc7ca4", "e88aa8 f8dce0")}, 0.042, 2_600, fork=0.1,
     ),
 }
 # fmt: on

@@ -9,7 +9,7 @@ from parti.geometry.scene import Mesh
 
 def pine(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     """A leaning, winding trunk whose limbs carry flat clouds of needles, the longest reaching towards +x."""
-    pads, tufts, needles = 15, 95, 20
+    pads, tufts, needles = 15, 95, 26
     spine = np.array(
         [[0, 0, -0.4], [0.1, 0, 1.6], [2.6, 0.5, 2.6], [-0.9, -0.7, 4.6], [1.9, 0.4, 5.4], [1.3, 0, 6.6]]
     )
@@ -33,17 +33,17 @@ def pine(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     shape = (len(tips), needles)
     along = unit(in_ball(random, *shape) + 0.4 * UP) * random.uniform(0.13, 0.22, (*shape, 1))
     tones = random.uniform(0.1, 0.7, (len(tips), 1)) + 1.6 * along[..., 2]
-    colours = shades("28442c 3c5e34 6c8c42" if season == "spring" else "26422c 385832 587a3e", tones)
+    colours = shades("273d28 3c5533 657c43" if season == "spring" else "253b27 384f31 556e3e", tones)
     return [
         trunk,
         *limbs.meshes(),
-        blades(tips[:, None], along, in_ball(random, *shape), 7.5, colours, "leaf"),
+        blades(tips[:, None], along, in_ball(random, *shape), 11, colours, "leaf"),
     ]
 
 
 def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     """Jointed culms that bow outwards under plumes of narrow leaves."""
-    culms, sprays, leaves, joints = 30, 46, 16, 14
+    culms, sprays, leaves, joints = 30, 52, 18, 14
     outward = level(random.uniform(0, 7, culms))
     feet = outward * 0.85 * np.sqrt(random.random((culms, 1))) - 0.2 * UP
     heights = random.uniform(3.6, 6.2, (culms, 1))
@@ -56,8 +56,8 @@ def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     ]
     climb = (np.arange(joints)[:, None] + [0, 0.07]).ravel() / (joints - 0.93)
     rings = np.arange(len(climb) - 1) % 2 == 0
-    canes = shades("46642a 7c9038 a8a850 c8c8a0", np.where(rings, 1, random.uniform(0, 0.65, (culms, 1))))
-    stems = tubes(curves(spines, climb), heights * 0.0046 * (1.1 - climb), 4, canes, "cloth")
+    canes = shades("445a2c 70803b 8f914e a6a78a", np.where(rings, 1, random.uniform(0, 0.65, (culms, 1))))
+    stems = tubes(curves(spines, climb), heights * 0.0046 * (1.1 - climb), 4, canes, "stem")
 
     places = 1 - 0.74 * random.random((culms, sprays)) ** 1.15
     sideways = level(random.uniform(0, 7, (culms, sprays)))
@@ -69,16 +69,16 @@ def bamboo(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     along *= random.uniform(0.12, 0.21, (*shape, 1))
     tones = random.uniform(0, 0.4, (culms, 1, 1)) + 0.4 * places[..., None] + random.normal(0, 0.1, shape)
     colours = shades(
-        "446a2a 6a9236 a2b650" if season in ("spring", "summer") else "44642a 6c8a36 a4a84c", tones
+        "435f2d 648139 8c9b4f" if season in ("spring", "summer") else "425a2c 647b39 8c914b", tones
     )
     return [
         stems,
-        blades(forks, runs, in_ball(random, culms, sprays), 60, shades("6c8434", 0), "leaf"),
+        blades(forks, runs, in_ball(random, culms, sprays), 60, shades("647637", 0), "leaf"),
         blades(
             on_twig + 0.07 * in_ball(random, *shape),
             along,
             UP + 1.2 * in_ball(random, *shape),
-            5.2,
+            5.6,
             colours,
             "leaf",
         ),

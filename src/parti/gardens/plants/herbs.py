@@ -20,10 +20,10 @@ from parti.gardens.plants.shapes import (
 from parti.geometry.scene import Mesh
 
 _PADS = {
-    "spring": "5c8c40 8cb058",
-    "summer": "40744a 5c9050 86aa58",
-    "autumn": "4c7844 8c9c44 b08c3c",
-    "winter": "4c3826 80623c",
+    "spring": "48643a 6a8448 7c7c44",
+    "summer": "36583a 4c7046 6a8650",
+    "autumn": "425e3c 6a7840 86703a",
+    "winter": "3c3024 665238",
 }
 
 
@@ -37,8 +37,8 @@ def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
         curves([feet - 0.2 * UP, tops], [0, 0.5, 1]),
         np.outer(heights + 1, [0.042, 0.03, 0.018]),
         8,
-        shades("7c8c44", 0),
-        "cloth",
+        shades("707c44", 0),
+        "stem",
     )
     count = each * len(heights)
     age = np.tile(np.linspace(0.05, 1, each), len(heights))[:, None]
@@ -79,9 +79,9 @@ def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     return [
         stems,
         tubes(
-            curves(ribs, np.linspace(0, 1, 10)), np.linspace(0.03, 0.005, 10), 4, shades("9cb058", 0), "cloth"
+            curves(ribs, np.linspace(0, 1, 10)), np.linspace(0.03, 0.005, 10), 4, shades("889755", 0), "stem"
         ),
-        sheets(grids, shades("8cb440 64963a 487c34 94943c 8c6c38", tones), "leaf"),
+        sheets(grids, shades("708e40 567a3a 426634 767a3a 705a35", tones), "leaf"),
     ]
 
 
@@ -102,10 +102,10 @@ def lotus(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     ]
     if flowers := {"summer": 8, "autumn": 2}.get(season, 0):
         heads = _patch(random, flowers, 1.2) + UP * random.uniform(0.8, 1.15, (flowers, 1))
-        parts.append(cups(random, heads, 0.17, 16, "e8608e f4a4bc fce0e4", 1.5))
+        parts.append(cups(random, heads, 0.17, 16, "e07c9e f2b0c4 fce6e8", 1.5))
         feet, tops = np.concatenate([feet, heads * [0.9, 0.9, 0]]), np.concatenate([tops, heads])
     stalks = curves([feet - 0.1 * UP, feet + tops * UP * (1.7 if dead else 0.6), tops], np.linspace(0, 1, 4))
-    return [*parts, tubes(stalks, 0.009, 3, shades("54402a" if dead else "5c7c38", 0), "cloth")]
+    return [*parts, tubes(stalks, 0.009, 3, shades("54402a" if dead else "58703a", 0), "stem")]
 
 
 def water_lily(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
@@ -118,7 +118,7 @@ def water_lily(random: np.random.Generator, season: str, variety: int) -> list[M
 
 
 def iris(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
-    colours = {"autumn": "5c7830 a49c44", "winter": "7c6c40 ac9860"}.get(season, "446e30 7ca044")
+    colours = {"autumn": "576c33 8d8743", "winter": "7c6c40 ac9860"}.get(season, "446332 718b45")
     parts = [_tuft(random, 80, 0.85, 0.4, 0.014, colours)]
     if season == "spring":
         heads = _patch(random, 9, 0.25) + UP * random.uniform(0.55, 0.75, (9, 1))
@@ -128,7 +128,7 @@ def iris(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
 
 def grass(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
     """Mondo grass, which edges every path and rock."""
-    return [_tuft(random, 110, 0.45, 1.0, 0.007, "385828 6c9038" if season != "winter" else "385028 74803c")]
+    return [_tuft(random, 110, 0.45, 1.0, 0.007, "384f29 65803b" if season != "winter" else "364828 69733d")]
 
 
 def _patch(random: np.random.Generator, count: int, radius: float) -> Points:
@@ -141,9 +141,10 @@ def _patch(random: np.random.Generator, count: int, radius: float) -> Points:
 def _bowls(
     random: np.random.Generator, centres: Points, radii: Points, depth: float, tilt: float, colours: str
 ) -> Mesh:
-    count, turns = len(centres), np.arange(14) * 2 * np.pi / 14
+    """Round leaves with veins between their gores. Flat ones have a notch."""
+    count, turns = len(centres), np.linspace(0, 2 * np.pi if depth else 5.95, 15)
     axes = unit(UP + tilt * in_ball(random, count))[:, None, None]
-    rim = level(turns)[None, None]
+    rim = level(turns + random.uniform(0, 7, (count, 1)))[:, None]
     rim = unit(rim - axes * (rim * axes).sum(axis=3, keepdims=True))
     rings = np.array([0.0, 0.55, 1.0])[:, None, None]
     waves = np.sin(random.integers(2, 5, (count, 1)) * turns + random.uniform(0, 7, (count, 1)))[
@@ -151,7 +152,8 @@ def _bowls(
     ]
     shapes = rim * rings + axes * (depth * rings**0.6 + 0.25 * tilt * waves * rings**2)
     grids = centres[:, None, None] + shapes * radii[:, None, None, None]
-    return sheets(grids, shades(colours, random.random(count)), "leaf", closed=True)
+    tones = random.random((count, 1, 1)) * 0.8 + [[0.14], [0.0]] + 0.1 * (np.arange(14) % 2)
+    return sheets(grids, shades(colours, tones), "leaf")
 
 
 def _tuft(

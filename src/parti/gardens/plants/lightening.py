@@ -41,7 +41,7 @@ def _fewer_blades(part: Mesh, count: int) -> Mesh:
     corners = part.vertices.reshape(-1, 4, 3)
     kept = np.random.default_rng(0).choice(len(corners), count, replace=False)
     middles = corners[kept].mean(axis=1, keepdims=True)
-    enlarged = middles + (corners[kept] - middles) * (len(corners) / count) ** 0.42
+    enlarged = middles + (corners[kept] - middles) * (len(corners) / count) ** 0.46
     return loose_blades(enlarged, face_colours(part)[2 * kept], part.material)
 
 

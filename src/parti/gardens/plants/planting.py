@@ -62,8 +62,8 @@ def plant(
     if heights is not None:
         sizes = np.broadcast_to(heights, count) / SPECIES[species].height
     transforms = placements(feet, angles if turns is None else turns, sizes)
-    brightness, warmth = random.uniform(0.86, 1.1, (count, 1)), random.uniform(-1, 1, (count, 1))
-    tints = brightness * (1 + warmth * [0.1, 0.0, -0.06])
+    brightness, warmth = random.uniform(0.75, 1.12, (count, 1)), random.uniform(-1, 1, (count, 1))
+    tints = brightness * (1 + warmth * [0.15, 0.0, -0.1])
     varieties = (np.arange(count) + seed) % _VARIETIES
     season = season if season in SEASONS else "summer"
     return [

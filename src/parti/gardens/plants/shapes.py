@@ -1,6 +1,7 @@
 """The three shapes that every plant is made of: blades, sheets and tubes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -96,7 +97,7 @@ def curves(controls: Sequence[Points], places: ArrayLike) -> Points:
     shares = np.asarray(places, float)[..., None]
     points = [np.asarray(control)[..., None, :] for control in controls]
     while len(points) > 1:
-        points = [start + (stop - start) * shares for start, stop in zip(points, points[1:], strict=False)]
+        points = [start + (stop - start) * shares for start, stop in pairwise(points)]
     return points[0]
 
 

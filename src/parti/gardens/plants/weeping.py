@@ -7,11 +7,11 @@ from parti.gardens.plants.shapes import UP, Points, blades, curves, in_ball, lev
 from parti.geometry.scene import Mesh
 
 _WILLOW = {
-    "spring": "82a036 a4bc48 c4d068",
-    "summer": "587c30 7a9c3e a0b858",
-    "autumn": "7c9036 aaa83e ccb84c",
+    "spring": "668434 809c42 9aae56",
+    "summer": "4a6830 62803c 809850",
+    "autumn": "627838 848c3e a89c48",
 }
-_WISTERIA = {"spring": "6c8e30 9cb446", "summer": "446828 74963c", "autumn": "7c8430 c4a83a"}
+_WISTERIA = {"spring": "647e35 879a47", "summer": "435e2b 6b843e", "autumn": "6f7634 a9933e"}
 
 
 def willow(random: np.random.Generator, season: str, variety: int) -> list[Mesh]:
@@ -29,20 +29,23 @@ def willow(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     throw *= random.uniform(0.3, 0.9, (len(tips), 1))
     falls = random.uniform(0.45, 1, locks).repeat(each) * random.uniform(0.5, 1, len(tips))
     falls = (falls * np.minimum(tips[:, 2] - 0.2, 5.8))[:, None]
+    sway = [0.05, 0.02, -1] + (
+        in_ball(random, locks).repeat(each, axis=0) + in_ball(random, len(tips))
+    ) * 0.045
     strands = [
         tips,
         tips + 0.9 * throw + 0.55 * UP,
         tips + 1.2 * throw,
-        tips + 1.2 * throw + ([0.05, 0.02, -1] * falls),
+        tips + 1.2 * throw + (sway * falls),
     ]
     parts = [
         *wood.meshes(0.016 if season in _WILLOW else 0),
-        _stems(random, strands, 6, 0.012, "7a7038 a89850"),
+        _stems(random, strands, 6, 0.007, "566030 787c3c" if season in _WILLOW else "6a5e38 94844c"),
     ]
     if season in _WILLOW:
         tones = random.uniform(0.25, 0.75, locks).repeat(each)
-        count, length = (38, 0.15) if season == "spring" else (48, 0.18)
-        parts.append(_hung(random, strands, count, length, 4.4, _WILLOW[season], tones, "leaf"))
+        count, length = (54, 0.125) if season == "spring" else (66, 0.155)
+        parts.append(_hung(random, strands, count, length, 5.2, _WILLOW[season], tones, "leaf"))
     return parts
 
 
@@ -54,13 +57,13 @@ def jasmine(random: np.random.Generator, season: str, variety: int) -> list[Mesh
     canes = [feet, (0.3 * throw + 1.3 * UP) * size, (1.1 * throw + 1.2 * UP) * size, throw * 1.25 * size]
     canes[3] = canes[3] - UP * (np.linalg.norm(canes[3], axis=1, keepdims=True) - 0.7) * 0.9
     tones = random.uniform(0.2, 0.8, count)
-    leaves = "3c5c28 587c30 849c42" if season == "winter" else "466a28 6a9034 98b04a"
+    leaves = "344a28 4a6230 6a7c40" if season == "winter" else "38522a 526e34 728a44"
     parts = [
-        _stems(random, canes, 6, 0.008, "486428 688034"),
-        _hung(random, canes, 30, 0.075, 2.2, leaves, tones, "leaf"),
+        _stems(random, canes, 6, 0.008, "455a2a 617337"),
+        _hung(random, canes, 36, 0.062, 2.2, leaves, tones, "leaf"),
     ]
     if season == "spring":
-        parts.append(_hung(random, canes, 10, 0.05, 1.0, "e4bc1c f8e048", tones, "petal"))
+        parts.append(_hung(random, canes, 10, 0.036, 1.0, "c4a529 d5c34d", tones, "petal"))
     return parts
 
 

@@ -7,6 +7,7 @@ from parti.render.tracing.lanes import Floats, Lanes, dot, inlined, mix, ramp, t
 from parti.render.tracing.textures import PATCHES, sample
 
 _DISC = 0.019  # radians: four times the moon's, as painters draw it
+_MIST_HEIGHT = 1.1
 
 
 @inlined
@@ -24,8 +25,7 @@ def skylight(sky: Any, direction: Lanes) -> Lanes:
 
 
 @inlined
-def seen_sky(sky: Any, textures: Floats, direction: Lanes, shift: float) -> Lanes:
-    """`shift` moves the clouds."""
+def seen_sky(sky: Any, textures: Floats, direction: Lanes) -> Lanes:
     away = direction - triple(sky.disc_direction)
     apart = dot(away, away) / _DISC**2
     face = (
@@ -34,25 +34,44 @@ def seen_sky(sky: Any, textures: Floats, direction: Lanes, shift: float) -> Lane
     colour = clear_sky(sky, direction) + triple(sky.disc) * (face + 0.12 / (2 + apart))
     if sky.cloud_cover == 0 or direction[2] <= 0:
         return colour
-    place = direction * (0.11 / (direction[2] + 0.22)) + shift
-    density = _cloud(textures, place) + 3.6 * (sky.cloud_cover - 0.5)
-    above = _cloud(textures, (place - shift) * 0.975 + shift) + 3.6 * (sky.cloud_cover - 0.5)
+    place = direction * (0.085 / (direction[2] + 0.22))
+    density = _cloud(textures, place + sky.cloud_shift) + 3.6 * (sky.cloud_cover - 0.5)
+    above = _cloud(textures, place * 0.97 + sky.cloud_shift) + 3.6 * (sky.cloud_cover - 0.5)
     shade = ramp(0.45 * density + 0.8 * (above - density), -0.1, 1.7)
     cloud = mix(triple(sky.cloud), triple(sky.cloud_shade), shade) + _glow(sky, direction) * (
         0.4 - 0.3 * shade
     )
-    return mix(colour, cloud, ramp(density, -0.25, 0.9) * ramp(direction[2], 0.0, 0.14) * ramp(apart, 0, 30))
+    return mix(colour, cloud, ramp(density, -0.3, 1.1) * ramp(direction[2], 0.0, 0.14) * ramp(apart, 0, 30))
 
 
 @inlined
-def transmittance(sky: Any, origin: Lanes, direction: Lanes, start: float, stop: float) -> float:
-    """The share of light that crosses a stretch of haze which thins with height."""
-    if sky.haze == 0 or stop <= start:
-        return 1.0
-    height = max(origin[2] + direction[2] * start - sky.water_level, 0.0) / sky.haze_height
-    climb = max(direction[2] * (stop - start) / sky.haze_height, -height)
-    mean = (1 - math.exp(-climb)) / climb if abs(climb) > 1e-4 else 1.0
-    return math.exp(-sky.haze * (stop - start) * math.exp(-height) * mean)
+def transmittance(
+    sky: Any, textures: Floats, origin: Lanes, direction: Lanes, start: float, stop: float
+) -> float:
+    """The share of light that crosses the haze beyond `start`, and the mist from half as far."""
+    height = origin[2] - sky.water_level
+    depth = sky.haze * _thickness(height, direction[2], start, stop, sky.haze_height)
+    if sky.mist:
+        place = origin + direction * min(start + 4, stop)
+        wisp = sample(
+            textures, PATCHES, 0.012 * (place[0] + 0.6 * place[1]), 0.07 * place[2] + 0.01 * place[1]
+        )[0]
+        depth += (
+            sky.mist
+            * ramp(wisp[1], -1.6, 2.0)
+            * _thickness(height, direction[2], start / 2, stop, _MIST_HEIGHT)
+        )
+    return math.exp(-depth)
+
+
+@inlined
+def _thickness(height: float, rise: float, start: float, stop: float, scale: float) -> float:
+    """The length of a stretch of ray, weighted by a density that falls to 1/e in `scale` metres of height."""
+    first, length = max(height + rise * start, 0.0) / scale, max(stop - start, 0.0)
+    last = max(first + rise * length / scale, 0.0)
+    if abs(last - first) < 1e-3:
+        return length * math.exp(-first)
+    return length * (math.exp(-first) - math.exp(-last)) / (last - first)
 
 
 @inlined
@@ -69,5 +88,6 @@ def _glow(sky: Any, direction: Lanes) -> Lanes:
 
 @inlined
 def _cloud(textures: Floats, place: Lanes) -> float:
-    coarse = sample(textures, PATCHES, place[0], place[1])[0]
-    return coarse[0] + 0.2 * sample(textures, PATCHES, 5.3 * place[0], 5.3 * place[1])[0][1]
+    fine = sample(textures, PATCHES, 5.3 * place[0], 5.3 * place[1])[0]
+    blown = place + fine * 0.003
+    return sample(textures, PATCHES, blown[0], blown[1])[0][0] + 0.17 * fine[2]

@@ -7,8 +7,10 @@ from parti.render.tracing.lanes import Floats
 from parti.render.tracing.look import Film
 
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
-_MIDDLE_GREY = 0.16
-_EVENNESS = 0.22  # how far broad areas of shade and of sky are drawn towards the middle tone
+_KEY = 1.5  # the light on the print of a white surface that is lit as metered
+_DYE = 0.88  # the tone curve deepens colours, and this takes that back
+_VIGNETTE = 0.12
+_EVENNESS = 0.17  # how far broad areas of shade and of sky are drawn towards the middle tone
 
 
 def denoise(exposed: Floats, quickly: bool) -> Floats:
@@ -25,29 +27,33 @@ def denoise(exposed: Floats, quickly: bool) -> Floats:
     return clean
 
 
-def develop(light: Floats, film: Film) -> NDArray[np.uint8]:
+def meter(light: Floats, exposed: Floats) -> float:
+    """The light that falls on the brighter surfaces, whatever their colour, so that snow stays white."""
+    falling = light[::2, ::2] @ _LUMINANCE / (exposed[::2, ::2, 1, :3] @ _LUMINANCE + 0.01)
+    solidity = np.square(exposed[::2, ::2, 2, :3]).sum(axis=2) + 1e-6
+    return max(float(np.percentile(falling, 75, weights=solidity, method="inverted_cdf")), 1e-4)
+
+
+def develop(light: Floats, metered: float, film: Film) -> NDArray[np.uint8]:
     """sRGB, (height, width, 3)."""
+    height, width = light.shape[:2]
+    light = light * np.float32(_KEY * film.exposure / metered)
     stops = np.log(np.maximum(light @ _LUMINANCE, 1e-4))
-    low, high = np.percentile(stops[::3, ::3], [25, 75])
-    middle = np.float32((low + high) / 2)
-    gain = np.exp(-middle - _EVENNESS * (_broad_tones(stops) - middle)) * np.float32(
-        _MIDDLE_GREY * film.exposure
-    )
-    light = light * gain[..., None]
+    down, across = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
+    corners = _VIGNETTE * (across**2 + down**2).astype(np.float32)
+    light *= np.exp(-_EVENNESS * (_broad_tones(stops) - np.median(stops)) - corners)[..., None]
     glare = np.minimum(light, 12)
-    width = light.shape[1]
     light += np.float32(film.bloom) * ((blur(glare, width / 250) + blur(glare, width / 40)) / 2 - glare)
     grey = (light @ _LUMINANCE)[..., None]
-    light = np.maximum(grey + (light - grey) * np.float32(film.saturation), 0)
-    shown = _print(light)
-    shown += np.float32(0.45) * (shown - blur(shown, 0.7))
+    shown = _print(np.maximum(grey + (light - grey) * np.float32(_DYE * film.saturation), 0))
+    shown += np.float32(0.5) * (shown - blur(shown, 0.7))
     return np.asarray(shown.clip(0, 1) * 255 + 0.5, np.uint8)
 
 
 def _print(light: Floats) -> Floats:
     """An S-curve that leaves middle grey where sRGB has it, and rolls bright colours off towards white."""
-    raised = light ** np.float32(1.2)
-    return np.asarray((raised / (raised + np.float32(0.52)) * np.float32(1.04)) ** np.float32(1 / 2.2))
+    raised = light ** np.float32(1.3)
+    return np.asarray((raised / (raised + np.float32(0.44)) * np.float32(1.12)) ** np.float32(1 / 2.2))
 
 
 def _broad_tones(stops: Floats) -> Floats:

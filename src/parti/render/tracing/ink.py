@@ -1,4 +1,4 @@
-"""A pen drawing: weighted outlines, leaves drawn where they are in shade, hatching, and broken reflections."""
+"""A pen drawing: weighted outlines, leaves drawn where they are in shade, hatching and reflections."""
 
 import math
 
@@ -55,7 +55,7 @@ def _shade(stage: Stage, view: View, size: tuple[int, int], look: Look) -> Float
     sky = Sky(sun, sun=(1.3, 1.3, 1.3), zenith=(0.9, 0.9, 0.9), horizon=(0.9, 0.9, 0.9))
     share = min(_SHADED_WIDTH / max(size), 1)
     small = math.ceil(size[0] * share), math.ceil(size[1] * share)
-    light = denoise(trace(stage.uncoloured(), view, Look(model, sky), small, 0, 2), quickly=True)
+    light = denoise(trace(stage.uncoloured(), view, Look(model, sky), small, 0, 3), quickly=True)
     return np.asarray(cv2.resize(light[..., 1], size))
 
 

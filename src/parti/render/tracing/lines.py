@@ -10,7 +10,7 @@ from parti.render.tracing.lanes import Floats
 if TYPE_CHECKING:
     from parti.render.tracing.survey import Maps
 
-FOLIAGE = ("leaf", "petal")
+FOLIAGE = ("leaf", "petal", "stem")
 """The materials that are drawn as masses, since a line round every leaf would be a scribble."""
 _FARTHEST = 1e4  # metres: where the sky is taken to be
 

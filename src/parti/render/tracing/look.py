@@ -24,6 +24,8 @@ class Material:
     stain_size: float = 8.0  # after which they repeat
     streaks: float = 1.0  # how many times taller than wide they are
     damp: float = 0.0  # the height above the water up to which they thicken
+    drips: float = 0.0  # how far below a coping or a sill they run down a wall
+    moss: float = 0.0  # about the share of its upward faces that is overgrown
     gloss: float = 0.0  # 1 reflects as varnish does, 4% head on
     roughness: float = 0.3
     translucency: Rgb = BLACK  # light let through, as a factor on the colour
@@ -45,6 +47,7 @@ class Sky:
     disc_direction: Point = (0.0, 0.0, 1.0)
     disc: Rgb = BLACK  # the sun or moon as it is seen
     cloud_cover: float = 0.0
+    cloud_shift: float = 0.0  # 0 to 1: which clouds
     cloud: Rgb = WHITE
     cloud_shade: Rgb = WHITE
     skylight: Rgb = WHITE  # a factor on the sky where it lights things, rather than is seen
@@ -53,6 +56,7 @@ class Sky:
     haze_height: float = 40.0  # in which it thins to 1/e
     haze_start: float = 0.0  # the air is clear up to this far from the eye
     haze_colour: Rgb = WHITE
+    mist: float = 0.0  # like `haze`, but in wisps a metre or two above the water
     shafts: float = 0.0  # how strongly sunbeams show in the haze
     snow: float = 0.0  # 0 to 1, on whatever faces the open sky
     rain: float = 0.0  # likewise
@@ -62,7 +66,7 @@ class Sky:
 class Film:
     """How light becomes pixels."""
 
-    exposure: float = 1.0  # 1 prints the picture's middle tone as a middle grey
+    exposure: float = 1.0  # 1 prints a white wall in the picture's brighter light as nearly white
     saturation: float = 1.0
     bloom: float = 0.04
 

@@ -36,6 +36,10 @@ from parti.render.tracing.surfaces import (
 )
 
 _MOST_BOUNCES = 12
+# The shares of paths that go on from what the eye sees. Outlines and sunlight need many samples, while
+# bounced light is costly and smooth enough to be denoised from a few.
+_LEAF_BOUNCES, _SOLID_BOUNCES = 0.33, 0.7
+_PIXEL_REACH = 1.25  # a little overlap keeps rows of tiles from making moiré
 _LIFT = 1e-3  # metres off a surface, so that a ray does not meet the facet it leaves
 
 
@@ -51,7 +55,7 @@ def expose(
     film: Floats,
 ) -> None:
     """Fills rows of `film`, (height, width, 3, 4), with the mean light, surface colour and normal."""
-    width, clouds = film.shape[1], draw(seed, 0)[0]
+    width = film.shape[1]
     for tile in range(0, width, 8):  # neighbouring rays find the same nodes in the cache
         for row in rows:
             for column in range(tile, min(tile + 8, width)):
@@ -59,11 +63,9 @@ def expose(
                 key = scramble(scramble(seed) + pixel)
                 light = colour = normal = vector(0.0)
                 for sample in range(samples):
-                    luck = draw(key, sample)
+                    luck = draw(key, sample) * _PIXEL_REACH - (_PIXEL_REACH - 1) / 2
                     direction = unit(through(frame, column + luck[0], row + luck[1]))
-                    found = _follow(
-                        geometry, setting, stack, triple(frame[0]), direction, key, sample, clouds
-                    )
+                    found = _follow(geometry, setting, stack, triple(frame[0]), direction, key, sample)
                     light, colour, normal = light + found[0], colour + found[1], normal + found[2]
                 store(film, 12 * pixel, light / float(samples))
                 store(film, 12 * pixel + 4, lesser(colour / float(samples), 1.0))
@@ -79,7 +81,6 @@ def _follow(
     direction: Lanes,
     key: int,
     sample: int,
-    clouds: float,
 ) -> tuple[Lanes, Lanes, Lanes]:
     """The light along one ray, and the colour and normal that it shows, which guide the denoiser."""
     sky = setting.sky[0]
@@ -90,7 +91,7 @@ def _follow(
         luck, more_luck = draw(key + 2 * bounce + 1, sample), draw(key + 2 * bounce + 2, sample)
         hit = meet(geometry, stack, origin, direction, FAR)
         if not matt_bounces:
-            clear = transmittance(sky, origin, direction, clear_air, hit.distance)
+            clear = transmittance(sky, setting.textures, origin, direction, clear_air, hit.distance)
             haze = haze_light(sky, direction)
             if sky.shafts and not bounce and clear < 1:
                 within = origin + direction * (clear_air + more_luck[3] * min(hit.distance - clear_air, 45.0))
@@ -99,11 +100,7 @@ def _follow(
             shown += vector(0.3, 0.3, 0.3) * (guiding * (1 - clear))
             weight, guiding, clear_air = weight * clear, guiding * clear, max(clear_air - hit.distance, 0.0)
         if hit.copy < 0:
-            above = (
-                skylight(sky, direction)
-                if matt_bounces
-                else seen_sky(sky, setting.textures, direction, clouds)
-            )
+            above = skylight(sky, direction) if matt_bounces else seen_sky(sky, setting.textures, direction)
             return light + weight * above, shown + above / (above + 0.5) * guiding, shown_normal
 
         facet = describe(geometry, hit, direction)
@@ -113,14 +110,22 @@ def _follow(
         surface = Surface(lesser(colour, 1.0), facet.smooth, 0.0, 1.0)
         if material.clarity:
             normal = rippled(setting.textures, material, sky.rain, facet.normal, point)
+            normal = jittered(normal, 0.7 * material.relief, more_luck)  # ripples too fine to be seen singly
             if not matt_bounces:
                 colour = _under_water(geometry, setting, stack, material, colour, point, direction)
             mirror = fresnel(dot(direction, normal), 0.04 * material.gloss)
             surface = Surface(colour * (1 - mirror), facet.normal, 0.0, 1.0)
             weight_after, onward = weight * mirror, mirrored(direction, normal, facet.normal)
         elif not matt_bounces:
-            surface = textured(setting, facet, colour, point, more_luck[3])
-        if (sky.snow or sky.rain) and not material.clarity and (passing[1] or facet.smooth[2] > 0):
+            runoff = 0.0
+            if material.drips and abs(facet.normal[2]) < 0.1:
+                ledge = meet(
+                    geometry, stack, point + facet.normal * 0.02, vector(0.0, 0.0, 1.0), material.drips
+                )
+                runoff = (1 - ledge.distance / material.drips) ** 2
+            surface = textured(setting, facet, colour, point, runoff, more_luck[3])
+        weather = sky.snow > 0 or (sky.rain > 0 and not matt_bounces)
+        if weather and not material.clarity and (passing[1] or facet.smooth[2] > 0):
             up = jittered(vector(0.0, 0.0, 1.0), 0.12, more_luck)
             if passing[1] or not blocked(geometry, stack, point + facet.normal * _LIFT + up * 0.3, up, 4.0):
                 surface = weathered(setting, surface, facet, point, passing[1] > 0)
@@ -133,7 +138,9 @@ def _follow(
             geometry, sky, stack, facet, surface, through_leaf, point, direction, more_luck
         )
         if len(setting.lamps) and matt_bounces < 2:
-            light += weight * _lamplight(geometry, setting.lamps, stack, facet, surface, point, more_luck)
+            light += weight * _lamplight(
+                geometry, sky, setting.lamps, stack, facet, surface, point, more_luck
+            )
         if matt_bounces:
             light += weight * surface.colour * triple(sky.fill)
         shown += lesser(surface.colour + glow, 1.0) * guiding
@@ -163,10 +170,11 @@ def _follow(
                     direction, side = direction * -1.0, -_LIFT
                 weight, matt_bounces = weight * share * total, matt_bounces + 1
                 if matt_bounces == 1:
-                    worth = _brightness(weight)
+                    going_on = (_LEAF_BOUNCES if across else _SOLID_BOUNCES) * (0.6 if bounce else 1.0)
+                    worth = _brightness(weight) / going_on
             else:
                 break
-        if bounce:  # Russian roulette, against the weight with which the path left what the eye sees
+        if bounce or matt_bounces:  # Russian roulette, against the weight with which paths leave what is seen
             survival = min(_brightness(weight) / (worth if matt_bounces else 0.03), 1.0)
             if luck[3] >= survival:
                 break
@@ -209,6 +217,7 @@ def _sunlight(
 @inlined
 def _lamplight(
     geometry: Geometry,
+    sky: Any,
     lamps: Floats,
     stack: Floats,
     facet: Facet,
@@ -217,7 +226,7 @@ def _lamplight(
     luck: Lanes,
 ) -> Lanes:
     """From one lamp, chosen by how much it would give if nothing were in the way."""
-    total, chosen, chosen_gift, pick = 0.0, 0, 0.0, float(luck[2])
+    total, chosen, pick = 0.0, 0, float(luck[2])
     for lamp in range(len(lamps)):
         apart = triple(lamps[lamp]) - point
         squared = dot(apart, apart) + lamps[lamp, 3] ** 2
@@ -230,16 +239,19 @@ def _lamplight(
             total += gift
             odds = gift / total
             if pick < odds:
-                chosen, chosen_gift, pick = lamp, gift, pick / odds
+                chosen, pick = lamp, pick / odds
             else:
                 pick = (pick - odds) / (1 - odds)
+    faint = 0.7 * _brightness(triple(sky.horizon))
+    if total <= pick * faint:  # lamps that the sky outshines are asked only now and then
+        return vector(0.0)
     apart, radius = triple(lamps[chosen]) - point, lamps[chosen, 3]
     distance = math.sqrt(dot(apart, apart))
     towards = jittered(apart / distance, 0.5 * radius / distance, luck)
-    if not chosen_gift or blocked(geometry, stack, point + facet.normal * _LIFT, towards, distance - radius):
+    if blocked(geometry, stack, point + facet.normal * _LIFT, towards, distance - radius):
         return vector(0.0)
     lamp_light = four(lamps, 8 * chosen + 4)
-    return surface.colour * lamp_light * (total / _brightness(lamp_light))
+    return surface.colour * lamp_light * (max(total, faint) / _brightness(lamp_light))
 
 
 @inlined

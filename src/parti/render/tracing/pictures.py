@@ -6,16 +6,17 @@ from numpy.typing import NDArray
 from parti.compute.kernels import share_out
 from parti.compute.progress import track
 from parti.errors import PartiError
-from parti.render.tracing.film import denoise, develop
+from parti.render.tracing.film import denoise, develop, meter
 from parti.render.tracing.lanes import Floats
 from parti.render.tracing.look import Look
 from parti.render.tracing.paths import expose
+from parti.render.tracing.precipitation import veiled
 from parti.render.tracing.rays import new_stack
 from parti.render.tracing.setting import arrange
 from parti.render.tracing.stage import Stage
 from parti.render.tracing.view import View
 
-SAMPLES = 6
+SAMPLES = 8
 _BAND = 4  # rows
 _PATHS_IN_A_STEP = 1_000_000  # about a second's work, after which progress is shown and Ctrl-C is heard
 
@@ -29,15 +30,16 @@ def picture(
     samples: int = SAMPLES,
 ) -> NDArray[np.uint8]:
     """sRGB, (height, width, 3). `samples` is the number of paths through each pixel."""
-    light = denoise(trace(stage, view, look, size, seed, samples), quickly=samples < 4)
-    return develop(light, look.film)
+    exposed = trace(stage, view, look, size, seed, samples)
+    light = denoise(exposed, quickly=samples < 4)
+    return develop(veiled(light, look.sky, seed), meter(light, exposed), look.film)
 
 
 def preview(
     stage: Stage, view: View, look: Look, size: tuple[int, int] = (512, 341), seed: int = 0
 ) -> NDArray[np.uint8]:
     """The same picture, smaller and softer."""
-    return picture(stage, view, look, size, seed, samples=2)
+    return picture(stage, view, look, size, seed, samples=3)
 
 
 def trace(stage: Stage, view: View, look: Look, size: tuple[int, int], seed: int, samples: int) -> Floats:

@@ -44,8 +44,13 @@ def plain_colour(geometry: Geometry, setting: Setting, hit: Hit, facet: Facet) -
 
 
 @inlined
-def textured(setting: Setting, facet: Facet, colour: Lanes, point: Lanes, luck: float) -> Surface:
-    """On a curved surface `luck` picks among the axes of projection, which blends them over many samples."""
+def textured(
+    setting: Setting, facet: Facet, colour: Lanes, point: Lanes, runoff: float, luck: float
+) -> Surface:
+    """`runoff` is 1 just under a ledge.
+
+    On a curved surface `luck` picks among the axes of projection, which blends them over many samples.
+    """
     material, normal = setting.materials[facet.material], facet.smooth
     if material.texture or material.stain_cover:
         weights = normal * normal
@@ -63,11 +68,15 @@ def textured(setting: Setting, facet: Facet, colour: Lanes, point: Lanes, luck: 
         patches = sample(
             setting.textures, PATCHES, u / material.stain_size, v / material.stain_size / stretch
         )[0]
-        depth = patches[0] + 4 * (material.stain_cover - 0.5) + 1.5 * (1 - texel[1])
+        depth = patches[0] + 4 * (material.stain_cover - 0.5) + 1.5 * (1 - texel[1]) - 0.3 * texel[3]
         if material.damp:
             depth += 4 * max(1 - abs(point[2] - setting.sky[0].water_level) / material.damp, 0.0)
-        colour *= mix(vector(1.0, 1.0, 1.0), triple(material.stain), ramp(depth, -1.2, 1.6)) * texel
-        colour *= 1 + 0.05 * patches[1]
+        if runoff:
+            depth += runoff * (2.4 + 1.1 * sample(setting.textures, PATCHES, 0.23 * u, 0.012 * v)[0][2])
+        colour *= mix(vector(1.0, 1.0, 1.0), triple(material.stain), ramp(depth, -1.2, 2.2))
+        overgrown = ramp(patches[3] + 2 * (normal[2] - texel[1]) + 4 * material.moss, 1.8, 2.8)
+        colour = mix(colour, vector(0.055, 0.075, 0.018), overgrown if material.moss else 0.0)
+        colour *= texel * (1 + 0.04 * patches[1])
     return Surface(lesser(colour, 1.0), normal, np.float64(material.gloss), np.float64(material.roughness))
 
 
