@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from parti.cli import gardens_brief
+from parti.cli import gardens_brief, gardens_language
 from parti.cli.gardens_brief import reader_option, vocabulary_option
 from parti.cli.output import json_option, output_option, report_added, save, seed_option, study_argument
 from parti.cli.parameters import print_parameters, set_option
@@ -19,6 +19,12 @@ _FILES = {
     "drawing": ".svg",
     "model": ".glb",
 }
+_only_option = click.option(
+    "--only", multiple=True, type=click.Choice(list(_FILES)), help="Write just this. Repeat it for more."
+)
+_width_option = click.option(
+    "--width", type=click.IntRange(64, 4096), default=1024, show_default=True, help="Of pictures, in pixels."
+)
 
 
 @click.group()
@@ -29,7 +35,7 @@ def gardens() -> None:
 @gardens.command()
 @study_argument
 @click.argument("text")
-@click.option("-n", "count", type=int, default=6, show_default=True, help="How many gardens.")
+@click.option("-n", "count", type=click.IntRange(1), default=6, show_default=True, help="How many gardens.")
 @seed_option
 @set_option
 @reader_option
@@ -53,16 +59,8 @@ def generate(
 @output_option("FOLDER")
 @seed_option
 @set_option
-@click.option(
-    "--only", multiple=True, type=click.Choice(list(_FILES)), help="Write just this. Repeat it for more."
-)
-@click.option(
-    "--width",
-    type=click.IntRange(64, 4096),
-    default=1024,
-    show_default=True,
-    help="Of pictures and maps, in pixels.",
-)
+@_only_option
+@_width_option
 @reader_option
 @vocabulary_option
 def draw(
@@ -86,6 +84,28 @@ def draw(
 
 
 @gardens.command()
+@study_argument
+@click.argument("name")
+@output_option("FOLDER")
+@set_option
+@_only_option
+@_width_option
+def export(
+    study: Path, name: str, output: Path, fixed: dict[str, str], only: tuple[str, ...], width: int
+) -> None:
+    """Write the same files as `draw`, for the garden NAME in STUDY."""
+    from parti.study.store import Study
+    from parti.workflows.designs import file_name
+    from parti.workflows.gardens import export_garden
+    from parti.workflows.names import design_named
+
+    with Study(study) as opened:
+        design = design_named(opened, name)
+    for suffix, data in export_garden(design, fixed, [_FILES[kind] for kind in only], width):
+        save(output / file_name(design.name, suffix), data)
+
+
+@gardens.command()
 @json_option
 def parameters(as_json: bool) -> None:
     """List what `--set` can hold."""
@@ -94,5 +114,5 @@ def parameters(as_json: bool) -> None:
     print_parameters(PARAMETERS, as_json)
 
 
-for command in (gardens_brief.brief, gardens_brief.vocabulary):
+for command in (gardens_brief.brief, gardens_brief.vocabulary, *gardens_language.COMMANDS):
     gardens.add_command(command)

@@ -53,12 +53,11 @@ class GardenGenerator:
 
     def make(self, parameters: Parameters, seed: int, setting: str) -> Made:
         """One path-traced picture, the measures and a .glb."""
-        from parti.gardens.scenery.outputs import export, picture
+        from parti.gardens.scenery.outputs import WIDTH, export, picture
 
         garden = garden_of(parameters, seed, setting)
-        return Made(
-            [picture(garden)], {".glb": export(garden, ".glb")}, measure_plan(garden.plan), garden.notes
-        )
+        files = {".glb": export(garden, ".glb")}
+        return Made([picture(garden, WIDTH)], files, measure_plan(garden.plan), garden.notes)
 
     def export(self, parameters: Parameters, seed: int, setting: str, suffix: str) -> bytes:
         """A picture, a preview, an ink drawing, a map, the building's plan and elevation, or the model."""
@@ -77,6 +76,6 @@ def garden_of(parameters: Mapping[str, Value], seed: int = 0, setting: str = "")
 
 
 def _plan(parameters: Mapping[str, Value], seed: int, setting: str) -> "Plan":
-    from parti.gardens.scenery.plan import plan_of
+    from parti.gardens.scenery.layout import plan_of
 
     return plan_of(programme_of(parameters, wishes_in(setting)), seed)

@@ -9,6 +9,7 @@ from parti.gardens.brief.record import AMBIGUOUS, OFF_DOMAIN, Brief
 
 if TYPE_CHECKING:
     from parti.study.generator import Value
+    from parti.study.records import Design
     from parti.study.store import Study
     from parti.workflows.drafts import Added
 
@@ -59,12 +60,33 @@ def garden_files(
     """Each suffix, by default all, and its file, for the first garden that `generate_gardens` would add."""
     import numpy as np
 
-    from parti.gardens.generator import SUFFIXES, GardenGenerator, garden_of
-    from parti.gardens.scenery.outputs import export
+    from parti.gardens.generator import GardenGenerator
 
     setting, rng = garden_setting(brief), np.random.default_rng([seed, 1])
     own_seed = int(rng.integers(2**31))
-    garden = garden_of(GardenGenerator().sample(rng, fixed or {}, setting), own_seed, setting)
+    return _files(GardenGenerator().sample(rng, fixed or {}, setting), own_seed, setting, suffixes, width)
+
+
+def export_garden(
+    design: "Design",
+    fixed: Mapping[str, "Value"] | None = None,
+    suffixes: Sequence[str] = (),
+    width: int = 1024,
+) -> Iterator[tuple[str, bytes]]:
+    """As `garden_files`, for a garden in a study. `fixed` changes its parameters, such as the season."""
+    origin = design.origin
+    if origin.generator != "gardens":
+        raise PartiError(f"'{design.name}' is not a garden.")
+    return _files({**design.parameters, **(fixed or {})}, origin.seed, origin.setting, suffixes, width)
+
+
+def _files(
+    parameters: Mapping[str, "Value"], seed: int, setting: str, suffixes: Sequence[str], width: int
+) -> Iterator[tuple[str, bytes]]:
+    from parti.gardens.generator import SUFFIXES, garden_of
+    from parti.gardens.scenery.outputs import export
+
+    garden = garden_of(parameters, seed, setting)
     for note in garden.notes:
         notes.warning("%s", note)
     for suffix in suffixes or SUFFIXES:

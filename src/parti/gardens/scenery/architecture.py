@@ -5,10 +5,10 @@ import shapely
 
 from parti.gardens import twins
 from parti.gardens.scenery.bridges import balustrade
-from parti.gardens.scenery.plan import Placed, Plan
+from parti.gardens.scenery.plan import Floats, Placed, Plan, Shape
 from parti.gardens.scenery.programme import FROM_ABOVE
 from parti.gardens.scenery.site import Site
-from parti.gardens.scenery.solids import mesh, prism, stations, upright
+from parti.gardens.scenery.solids import mesh, prism, stations
 from parti.geometry.scene import Scene
 
 BUILDING_LABELS = ("building", "second_building")
@@ -24,23 +24,23 @@ def erect(site: Site, models: list[Scene]) -> None:
     for building, model, label in zip(site.plan.buildings, models, BUILDING_LABELS, strict=False):
         size, base = building.size, building.at[2]
         site.insert(model, label, building.at, building.turn)
-        site.build_on(building.footprint, _approach(building))
+        climb = _climb(building)
+        site.build_on(building.footprint, shapely.linestrings(climb).buffer(0.55, quad_segs=2))
         if not site.plan.inside or building is site.plan.focus:
             site.sight.keep_points(building.outline, base + size.floor + 0.5, base + size.height - 0.6)
-        x, y, _ = size.standpoint
-        for east, north in building.world([(x, y), (0, 0)]):
+        for east, north in building.world([(0, 0), size.standpoint[:2]][: 1 + (size.depth > 6)]):
             site.lamps.append((east, north, base + size.floor + 2.1))
         if site.programme["viewpoint"] in FROM_ABOVE:
             site.sight.keep_points(
                 [site.plan.station.spot(way, along) for way in (-0.7, 0.7) for along in (0.5, 0.85)], 0, 0
             )
         if base > 1:
-            _stair(site, building)
+            _stair(site, climb)
 
 
 def lay_terrace(site: Site) -> None:
     """A granite platform, railed except towards the building."""
-    terrace = site.plan.terrace
+    terrace: Shape = site.plan.terrace
     site.add(mesh([prism(terrace, -1.2, 0.08)], "granite", "terrace"))
     edge = terrace.buffer(-0.15, join_style="mitre").exterior - site.plan.focus.footprint.buffer(0.5)
     if not site.programme.has("water"):
@@ -53,37 +53,45 @@ def lay_terrace(site: Site) -> None:
 
 
 def run_corridor(site: Site) -> None:
-    """Along the wall by the shore or, where a gate or a rockery stands there, along the far wall."""
+    """Forward along the closed side or, where a gate or a rockery stands there, along the far wall."""
     plan, side = site.plan, site.plan.side
     if plan.slots.keys() & {"moon_gate", "rockery"}:
-        (x, y), (to_x, _) = plan.boundary[-1], plan.boundary[-2]
+        start, end = plan.boundary[-1], plan.boundary[-2]
+        middle = (start + end) / 2
         points = np.array(
-            [
-                (x - 0.0 * side, y - 1.6),
-                ((x + to_x) / 2, y - 1.6),
-                (to_x - 2 * side, y - 3),
-                (to_x + 4 * side, y - 3),
-            ]
+            [start, middle - (1.2 * side, 0), middle + np.array([1.2 * side, -1.4]), end - (0, 1.4)]
         )
+        points -= (0, 1.6)
     else:
-        points = plan.boundary[2:5] + np.array([(0.6 * side, -1.7), (0.3 * side, -1.6), (1.6 * side, -1.0)])
-    site.insert(twins.corridor(points, timber=site.programme["timber"]), "corridor")
+        wall = shapely.linestrings(plan.boundary[2:5])
+        points = shapely.get_coordinates(wall.offset_curve(1.65 * side, join_style="mitre"))
+    benches = site.programme.wishes.asks("bench_rail")
+    site.insert(twins.corridor(points, timber=site.programme["timber"], benches=benches), "corridor")
     site.build_on(shapely.linestrings(points).buffer(1.2, cap_style="square"))
     site.lamps += [(x, y, 2.3) for x, y in stations(shapely.linestrings(points), 6)[0]]
     if site.programme.wishes.asks("corridor", "bench_rail"):
-        site.sight.keep_points([points[0], points[0] + 0.7 * (points[1] - points[0])], 0.3, 3.4)
+        site.sight.keep_points(points[:2], 0.3, 3.4)
+    else:
+        site.sight.keep_points(points[:2], 1.2, 3.0)
 
 
-def _approach(building: Placed) -> shapely.Polygon:
-    size = building.size
-    ends = np.array(size.entrance) + np.outer((-1.5, 0.6 + 1.5 * building.at[2]), size.approach)
-    return shapely.linestrings(building.world(ends)).buffer(0.6, cap_style="flat")
+def _climb(building: Placed) -> Floats:
+    """The way to the door. On a mound it turns aside as it descends, as a mountain path would."""
+    size, rise = building.size, building.at[2]
+    ahead, aside = (
+        np.array(size.approach),
+        np.sign(building.turn or 1) * np.array(size.approach[::-1]) * (-1, 1),
+    )
+    headings = np.linspace(0, 1.25 * (rise > 1), 2 + round(6.5 * rise))[:, None] ** 0.7
+    strides = 0.34 * (np.cos(headings) * ahead + np.sin(headings) * aside)
+    return building.world(size.entrance - strides[0] + strides.cumsum(axis=0))
 
 
-def _stair(site: Site, building: Placed) -> None:
-    """Slabs that follow the mound down from the building's steps."""
-    size, count = building.size, 12
-    places = building.world(np.array(size.entrance) + np.outer(np.arange(count + 1) * 0.33, size.approach))
-    levels = np.maximum(site.ground.heights(places), -0.3) + 0.06
-    treads = [shapely.box(0.33 * step - 0.1, -1, 0.33 * (step + 1), levels[step]) for step in range(count)]
-    site.add(mesh([upright(shapely.union_all(treads), places[0], places[-1], 1.2)], "granite", "steps"))
+def _stair(site: Site, climb: Floats) -> None:
+    """Rough slabs that follow the mound down from the building's steps."""
+    angles, slabs = np.linspace(0, 2 * np.pi, 7, endpoint=False), []
+    for place, level in zip(climb, site.ground.heights(climb), strict=True):
+        outline = place + np.c_[np.cos(angles), np.sin(angles)] * site.rng.uniform(0.42, 0.66, (7, 1))
+        if level > -0.1:
+            slabs.append(prism(shapely.polygons(outline), level - 0.6, level + 0.08))
+    site.add(mesh(slabs, "yellow_stone" if site.programme.stone == "yellow_stone" else "limestone", "steps"))

@@ -8,7 +8,7 @@ import shapely
 from parti.gardens import twins
 from parti.gardens.scenery.plan import Floats
 from parti.gardens.scenery.site import Site
-from parti.gardens.scenery.solids import mesh, post, prism, stations, upright
+from parti.gardens.scenery.solids import mesh, post, prism, upright
 
 _DECK = 0.06
 
@@ -22,7 +22,20 @@ def cross_water(site: Site) -> None:
     if programme.has("covered_bridge"):
         _covered(site, *_span(site, np.array([plan.slots["inlet"] + 0.2 * y * plan.side, y]), -6 * plan.side))
         y += 4.5
-    if programme.has("zigzag_bridge"):
+    landing = plan.headlands.middle if plan.headlands.side != plan.side else plan.headlands.far
+    ashore = programme.has("pond") and plan.focus.size.shore is None and plan.terrace is None
+    if (
+        programme.has("zigzag_bridge") and ashore and landing is not None and y < 1
+    ):  # it leads to the building
+        goal = plan.focus.world((0.35 * plan.side * plan.focus.size.width, -plan.focus.size.depth / 2))
+        east, north = goal - landing
+        _zigzag(
+            site,
+            *_span(
+                site, 0.65 * landing + 0.35 * goal + (0.8 * plan.side, 0), np.degrees(np.arctan2(north, east))
+            ),
+        )
+    elif programme.has("zigzag_bridge"):
         ahead = 2.5 if y < 1 or not programme.has("pond") else 5.0
         _zigzag(
             site, *_span(site, np.array([plan.slots["inlet"] - 0.5 * plan.side, -ahead]), -22 * plan.side)
@@ -44,7 +57,8 @@ def balustrade(line: Floats, floor: float, height: float = 0.42) -> list[Floats]
 
 def _span(site: Site, through: Floats, angle: float) -> tuple[Floats, Floats]:
     """From bank to bank, on a line through the water nearest to a point."""
-    pond, way = site.ground.pond, np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+    pond = site.ground.pond - shapely.union_all([building.footprint for building in site.plan.buildings])
+    way = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
     middle = shapely.get_coordinates(shapely.shortest_line(pond.buffer(-0.9), shapely.points(through)))[0]
     reaches = shapely.get_parts(shapely.linestrings([middle - 90 * way, middle + 90 * way]) & pond)
     ends = shapely.get_coordinates(reaches[shapely.distance(reaches, shapely.points(middle)).argmin()])
@@ -55,7 +69,7 @@ def _zigzag(site: Site, start: Floats, end: Floats) -> None:
     length = float(np.linalg.norm(end - start))
     legs = 2 * max(round(length / 6), 1) + 1
     across = (end - start)[::-1] * (1, -1) / length
-    sway = np.r_[0, 0.085 * min(length, 10) * (-1.0) ** np.arange(legs - 1), 0]
+    sway = np.r_[0, 0.08 * min(length, 10) * (-1.0) ** np.arange(legs - 1), 0]
     line = shapely.linestrings(np.linspace(start, end, legs + 1) + np.outer(sway, across))
     deck = line.buffer(0.72, cap_style="flat", join_style="mitre")
     pieces = [prism(deck, _DECK - 0.2, _DECK)]
@@ -65,7 +79,8 @@ def _zigzag(site: Site, start: Floats, end: Floats) -> None:
         pieces += [post(at, 0.26, -1.2, _DECK - 0.2) for at in shapely.get_coordinates(rail)]
     site.add(mesh(pieces, "granite", "zigzag_bridge"))
     site.build_on(deck.buffer(0.15, quad_segs=1))
-    site.sight.keep_points(stations(line, length / 4)[0], -0.3, 0.55)
+    for leg in pairwise(shapely.get_coordinates(line)[1:-1]):
+        site.sight.keep_points(leg, -0.3, 0.55)
 
 
 def _arch(site: Site, start: Floats, end: Floats) -> None:
@@ -90,7 +105,7 @@ def _arch(site: Site, start: Floats, end: Floats) -> None:
     slope = np.c_[posts, deck(posts)]
     for offset in (-0.92 * across, 0.92 * across):
         for low, high in ((-0.14, 0.14), (0.4, 0.54)):
-            band = shapely.Polygon(np.r_[slope + (0, low), slope[::-1] + (0, high)])
+            band = shapely.Polygon(np.r_[slope + np.array([0, low]), slope[::-1] + np.array([0, high])])
             pieces.append(upright(band, start + offset, end + offset, 0.24 if low < 0 else 0.13))
         pieces += [post(start + offset + x * way, 0.18, z, z + 0.72) for x, z in slope]
     site.add(mesh(pieces, "granite", "arch_bridge"))

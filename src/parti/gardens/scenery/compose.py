@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parti.gardens.scenery import architecture, bridges, distance, ornaments, planting, rockwork, walls
+from parti.gardens.scenery import (
+    architecture,
+    bridges,
+    camera,
+    distance,
+    foreground,
+    ornaments,
+    planting,
+    rockwork,
+    walls,
+)
 from parti.gardens.scenery.ground import Ground
 from parti.gardens.scenery.inspection import Inspection, Inspector
 from parti.gardens.scenery.lighting import light_for
@@ -36,6 +46,8 @@ def compose(plan: Plan, seed: int) -> Garden:
     """The first furnishing that passes inspection, or else the one with the fewest faults."""
     ground = Ground(plan, np.random.default_rng([seed, 1]))
     land, models = ground.meshes(), architecture.model_buildings(plan)
+    if plan.inside:
+        plan = camera.step_back(plan, models[0])
     inspector, tried = None, []
     for attempt in range(_ATTEMPTS):
         site = Site(plan, ground, np.random.default_rng([seed, 2, attempt]), caution=2.0**attempt)
@@ -59,17 +71,19 @@ def _furnish(site: Site) -> None:
         (programme.opening, walls.frame_view),
         (programme.has("corridor"), architecture.run_corridor),
         (programme.has("water"), bridges.cross_water),
-        ("rockery" in plan.slots, rockwork.pile_rockery),
+        (plan.rockery is not None, rockwork.pile_rockery),
         (programme.has("pagoda"), distance.borrow_pagoda),
-        (programme.composes("borrowed_view"), distance.borrow_hills),
+        (programme.composes("borrowed_view") and programme.wishes.allows("hill"), distance.borrow_hills),
         (programme.has("lantern"), ornaments.hang_lanterns),
         (programme.has("koi"), ornaments.release_koi),
         (programme.has("people"), ornaments.invite_people),
         (True, rockwork.raise_peaks),
         (True, planting.plant_specimens),
+        (programme.siting == "court" and not programme.has("water"), ornaments.set_table),
+        (programme.has("pond"), foreground.keep_mirror),
         (True, rockwork.edge_banks),
         (True, rockwork.face_slopes),
-        (True, planting.frame_picture),
+        (True, foreground.frame_picture),
         (True, planting.fill_in),
     )
     for wanted, step in steps:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from parti.gardens.scenery.plan import ASPECT
+from parti.gardens.scenery.plan import ASPECT, Floats
 from parti.gardens.scenery.site import Site
 from parti.gardens.scenery.solids import mesh, skin, smooth_mesh, turned
 from parti.geometry.instances import placements
@@ -18,13 +18,11 @@ _PAGODA_HEIGHT = 42.0
 def borrow_pagoda(site: Site) -> None:
     """On the open side, as far off as lets its mast stay in the picture. The trees part before it."""
     view, side = site.plan.view, site.plan.side
-    across = 0.3 if site.programme.opening else 0.58
-    ranges = np.geomspace(1.8, 12, 40) * site.plan.station.reach
-    places = np.array(
-        [np.append(site.plan.station.spot(across * side, far / site.plan.station.reach), 0) for far in ranges]
-    )
+    station, most = site.plan.station, 0.38 if site.programme.opening else 0.72
+    across = np.clip(2 * site.sight.places([(site.plan.slots["inlet"], 0, 0)])[0, 0] - 1, -most, most)
+    places = np.c_[station.spot(across, np.geomspace(1.8, 12, 40)), np.zeros(40)]
     if view.upright or site.programme["viewpoint"] == "low_angle":
-        heads = site.sight.places(places + (0, 0, _PAGODA_HEIGHT))[:, 1]
+        heads = site.sight.places(places + np.array([0, 0, _PAGODA_HEIGHT]))[:, 1]
         foot, height = (
             places[np.argmin(abs(heads - (0.2 if site.programme.opening else 0.1)))],
             _PAGODA_HEIGHT,
@@ -33,7 +31,9 @@ def borrow_pagoda(site: Site) -> None:
         foot = np.array([site.plan.slots["inlet"] + 4 * side, site.plan.boundary[:, 1].max() + 6, 0])
         height = 0.45 * site.plan.station.reach * ASPECT + 8
     site.copies(_pagoda(), placements(foot, 0, height / _PAGODA_HEIGHT), "pagoda")
-    site.sight.keep(site.sight.boxes((foot + (0, 0, 0.42 * height))[None], 0.16 * height, 0.58 * height)[0])
+    site.sight.keep(
+        site.sight.boxes((foot + np.array([0, 0, 0.42 * height]))[None], 0.16 * height, 0.58 * height)[0]
+    )
     site.occupy(foot[None], 0.2 * height)
 
 
@@ -74,7 +74,7 @@ def _pagoda() -> tuple[Mesh, ...]:
             axis=1,
         )
         eave[0, corners] = eave[0, corners] * (1.1, 1.1, 1) + (0, 0, 0.75)
-        roofs.append(skin(eave + (0, 0, z + height)))
+        roofs.append(skin(eave + np.array([0, 0, z + height])))
         z += height
     rings = [(0.65 - 0.05 * n if n % 2 else 0.2, z + 2.4 + 0.55 * n) for n in range(10)]
     mast = skin(turned([*rings, (0.1, _PAGODA_HEIGHT - 1.5), (0, _PAGODA_HEIGHT)], 8))
@@ -82,6 +82,6 @@ def _pagoda() -> tuple[Mesh, ...]:
     return tuple(mesh(pieces, material, "pagoda") for material, pieces in materials.items())
 
 
-def _door(radius: float, low: float, high: float, side: int) -> np.typing.NDArray[np.float64]:
+def _door(radius: float, low: float, high: float, side: int) -> Floats:
     face = turned([(radius + 0.05, low), (radius + 0.05, high)], 8)[:, side : side + 2]
     return skin(face + (face[:, ::-1] - face) * 0.33)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
@@ -39,24 +40,28 @@ class Ground:
         self.paving = self._paving(rounded) if programme.has("paving") else shapely.Polygon()
         self.water, self.paved = self.distances(self.pond), self.distances(self.paving)
         self.outside = self.distances(shapely.polygons(plan.boundary))
-        self._pads = [(one, self.distances(one.footprint)) for one in plan.buildings]
+        self.pads = [(one, self.distances(one.footprint)) for one in plan.buildings]
         self._swell = ndimage.gaussian_filter(rng.standard_normal(self._shape), 2.5 / self._cell)
         self._swell /= self._swell.std()
         self.hill = None
         if programme.has("hill") and not plan.focus.at[2] > 1:
-            self.hill = plan.station.spot(0.8 * plan.side, 1 + 7 / plan.station.reach) + (plan.side * 2, 0)
+            self.hill = plan.station.spot(0.8 * plan.side, 1 + 7 / plan.station.reach) + np.array(
+                [plan.side * 2, 0]
+            )
 
     def distances(self, shape: Shape) -> Distances:
         """Sampled on the site's grid."""
         if shape.is_empty:
             return lambda points: np.full(len(points), 99.0)
-        canvas = Image.new("1", (int(self._shape[1]), int(self._shape[0])))
-        pen = ImageDraw.Draw(canvas)
+        inside = np.zeros(self._shape, bool)
         for polygon in shapely.get_parts(shapely.get_parts(shape)):
+            canvas = Image.new(
+                "1", (inside.shape[1], inside.shape[0])
+            )  # its own, or its holes would erase the others
             for number, ring in enumerate(shapely.get_rings(polygon)):
                 cells = (shapely.get_coordinates(ring) - self._corner) / self._cell + 0.5
-                pen.polygon(cells[:, ::-1].ravel().tolist(), fill=number == 0)
-        inside = np.asarray(canvas)
+                ImageDraw.Draw(canvas).polygon(cells[:, ::-1].ravel().tolist(), fill=number == 0)
+            inside |= np.asarray(canvas)
         field = (
             ndimage.distance_transform_edt(~inside) - ndimage.distance_transform_edt(inside)
         ) * self._cell
@@ -73,18 +78,18 @@ class Ground:
         if self.hill is not None:
             heights += 4.2 * free * ease(np.linalg.norm(points[:, :2] - self.hill, axis=1), 8.5, 0)
         heights *= ease(np.linalg.norm(points[:, :2] - self._plan.view.eye[:2], axis=1), 5, 9)
-        for building, distance in self._pads:
+        for building, distance in self.pads:
             rise = building.at[2]
             heights += (rise - heights) * ease(distance(points), 2.2 + 1.3 * rise, 0.6)
-        return heights * ease(shore, 0, 1.2) - 1.2 * ease(shore, 0.45, -0.6)
+        return np.asarray(heights * ease(shore, 0, 1.2) - 1.2 * ease(shore, 0.45, -0.6))
 
     def on(self, points: Floats) -> Floats:
         """The points, (n, 3), on the ground or afloat."""
-        return np.c_[points[:, :2], np.maximum(self.heights(points), WATER_LEVEL)]
+        return np.column_stack([points[:, :2], np.maximum(self.heights(points), WATER_LEVEL)])
 
-    def landform(self, points: Floats) -> list[tuple[str, np.typing.NDArray[np.bool_]]]:
+    def landform(self, points: Floats) -> list[tuple[str, NDArray[np.bool_]]]:
         """Which of the points are on a hill, and which on an island."""
-        plan, near = self._plan, self._pads[self._plan.buildings.index(self._plan.focus)][1](points)
+        plan, near = self._plan, self.pads[self._plan.buildings.index(self._plan.focus)][1](points)
         island = (near < 2.8) & (plan.programme.siting == "island")
         if plan.islet is not None:
             island |= np.linalg.norm(points[:, :2] - plan.islet, axis=1) < 2.8
@@ -146,10 +151,10 @@ def _door(building: Placed) -> tuple[float, float]:
     return x, y
 
 
-def _part(whole: Mesh, kept: np.typing.NDArray[np.bool_], label: str) -> Mesh:
-    used, faces = np.unique(whole.faces[kept], return_inverse=True)
+def _part(whole: Mesh, kept: NDArray[np.bool_], label: str) -> Mesh:
+    used, corners = np.unique(whole.faces[kept], return_inverse=True)
     normals = None if whole.normals is None else whole.normals[used]
-    faces = faces.reshape(-1, 3).astype(np.int32)
+    faces = corners.reshape(-1, 3).astype(np.int32)
     return replace(
         whole, vertices=whole.vertices[used], faces=faces, normals=normals, name=label, label=label
     )

@@ -14,7 +14,7 @@ SIZE = (300, 200)
 LEAST_SHARE = 0.0005  # of the picture: 350 pixels of 1024 × 682
 _SMALL = ("koi", "lantern", "people", "bench_rail", "lattice_window", "moon_gate")  # need a third as much
 _BUILDING = ("building", "bench_rail")
-_SHOWN_BY = {
+SHOWN_BY = {
     **KINDS,
     "reflection": ("pond", "stream"),
     "courtyard": ("white_wall",),
@@ -26,7 +26,7 @@ class Inspection:
     """What the camera sees."""
 
     shares: dict[str, float]  # of the picture, by label
-    visible: float  # the share of the building that nothing hides
+    visible: float  # the share of the building above its floor that nothing hides
     faults: list[str]
 
 
@@ -37,8 +37,8 @@ class Inspector:
         self._plan = plan
         alone, (eye, corner, _, down) = maps(Stage(buildings), plan.view, SIZE), plan.view.frame(SIZE)
         slopes = corner[2] + down[2] * (np.arange(SIZE[1])[:, None] + 0.5)
-        above_ground = eye[2] + slopes * np.minimum(alone.depth, 1e6) > plan.buildings[0].at[2] + 0.1
-        self._subject = _pixels(alone, _BUILDING) & above_ground
+        floor = plan.buildings[0].at[2] + plan.buildings[0].size.floor  # rocks may hide the plinth
+        self._subject = _pixels(alone, _BUILDING) & (eye[2] + slopes * np.minimum(alone.depth, 1e6) > floor)
 
     def inspect(self, stage: Stage) -> Inspection:
         """The building must be mostly in view, and all that the brief wants must show."""
@@ -54,7 +54,7 @@ class Inspector:
         )
         wanted = [*programme.wishes.brief.wanted, *["second_building"] * bool(programme.second)]
         for id in wanted:
-            share = sum(shares.get(label, 0) for label in _SHOWN_BY.get(id, (id,)))
+            share = sum(shares.get(label, 0) for label in SHOWN_BY.get(id, (id,)))
             if share < LEAST_SHARE / (3 if id in _SMALL else 1):
                 faults.append(f"The brief asks for {id.replace('_', ' ')}, which this picture does not show.")
         return Inspection(shares, visible, faults)

@@ -17,4 +17,6 @@ def light_for(plan: Plan, lamps: Iterable[Point] = ()) -> Look:
     sky, (x, y, z) = usual.sky, usual.sky.sun_direction
     sun = (math.copysign(x, plan.focus.turn or plan.side), y, z)
     disc = sun if sky.disc_direction == sky.sun_direction else sky.disc_direction
-    return replace(usual, sky=replace(sky, sun_direction=sun, disc_direction=disc))
+    exposure = usual.film.exposure * (0.55 if plan.inside else 1)  # for the view, not for the room
+    sky = replace(sky, sun_direction=sun, disc_direction=disc)
+    return replace(usual, sky=sky, film=replace(usual.film, exposure=exposure))

@@ -26,7 +26,7 @@ _BUILT = (
     *("zigzag_bridge", "arch_bridge", "covered_bridge"),
 )
 _LEAVES = {"summer": 1.0, "autumn": 0.8, "spring": 0.6, "winter": 0.3}
-_DAYLIGHT = {"noon": 1.0, "morning": 0.8, "dusk": 0.4, "moonlight": 0.1, "night": 0.0}
+_DAYLIGHT = {"noon": 1.0, "afternoon": 0.9, "morning": 0.8, "dusk": 0.4, "moonlight": 0.1, "night": 0.0}
 
 
 def measure_plan(plan: "Plan") -> dict[str, float]:

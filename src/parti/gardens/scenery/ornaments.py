@@ -1,4 +1,4 @@
-"""Lanterns, koi and people."""
+"""Lanterns, koi, people and a stone table."""
 
 from functools import cache
 
@@ -62,10 +62,33 @@ def invite_people(site: Site) -> None:
     for near, count in ((station.spot(0.3 * side, 0.8), 2), (station.spot(-0.6 * side, 0.9), 1)):
         foot = site.show(near, 0.7, 1.8, footing)
         for number in range(count):
-            at = foot + (0.62 * number - 0.31 * (count - 1), 0, 0.02)
+            at = foot + np.array([0.62 * number - 0.31 * (count - 1), 0, 0.02])
             site.copies(
                 _figure(_ROBES[next(robes)]), placements(at, 55 - 110 * number, 1 - 0.06 * number), "people"
             )
+
+
+def set_table(site: Site) -> None:
+    """A stone table and four drum stools give a paved court its scale."""
+    paved = site.points[(site.ground.paved(site.points) < -1.4) & (site.unbuilt(site.points) > 1.5)]
+    if not len(paved):
+        return
+    foot = site.show(site.plan.station.spot(0.45 * site.plan.headlands.side, 0.55), 1.2, 0.8, paved)
+    table = [
+        (0.3, 0),
+        (0.3, 0.1),
+        (0.17, 0.18),
+        (0.22, 0.4),
+        (0.16, 0.66),
+        (0.5, 0.68),
+        (0.5, 0.77),
+        (0, 0.77),
+    ]
+    stool = skin(turned([(0.14, 0), (0.19, 0.12), (0.2, 0.24), (0.19, 0.36), (0.14, 0.47), (0, 0.47)], 14))
+    stools = [
+        stool + np.array([np.cos(angle), np.sin(angle), 0]) * 0.85 for angle in 0.5 + np.arange(4) * np.pi / 2
+    ]
+    site.add(mesh([piece + foot for piece in (skin(turned(table, 20)), *stools)], "granite", "table"))
 
 
 def _ball(radius: float, z: float, stretch: float = 1.0) -> Floats:
@@ -112,5 +135,5 @@ def _figure(robe: Colour) -> tuple[Mesh, ...]:
             smooth_mesh(sleeve + (0.18 * way, 0, 0) + drop * (0.04 * way, -0.2, 0), "cloth", "people", robe)
         )
     parts.append(smooth_mesh(_ball(0.085, 1.56, 1.25), "cloth", "people", (0.82, 0.66, 0.55, 1)))
-    hair = (_ball(0.092, 1.6) + (0, 0.025, 0), _ball(0.045, 1.71) + (0, 0.04, 0))
+    hair = (_ball(0.092, 1.6) + np.array([0, 0.025, 0]), _ball(0.045, 1.71) + np.array([0, 0.04, 0]))
     return (*parts, *(smooth_mesh(part, "cloth", "people", (0.07, 0.06, 0.06, 1)) for part in hair))

@@ -16,7 +16,7 @@ from parti.render import tracing
 WIDTH = 1024
 
 
-def picture(garden: Garden, width: int = WIDTH) -> Image.Image:
+def picture(garden: Garden, width: int) -> Image.Image:
     """Path-traced and denoised."""
     return Image.fromarray(tracing.picture(garden.stage, garden.plan.view, garden.look, _size(width)))
 

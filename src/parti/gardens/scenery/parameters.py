@@ -13,7 +13,7 @@ from parti.study.parameters import checked_values
 Odds = dict[str, float]
 
 BRIDGES = ("zigzag_bridge", "arch_bridge", "covered_bridge")
-_ACCENTS = {
+_ACCENTS: dict[str, Odds] = {
     "spring": {"willow": 3, "crabapple": 3, "magnolia": 1, "plum": 1},
     "summer": {"willow": 4, "maple": 1.5, "pine": 1.5},
     "autumn": {"maple": 5, "willow": 1, "pine": 0.5},
@@ -63,11 +63,13 @@ _OWN = (
         "Garden",
         *("willow", "maple", "pine", "plum", "crabapple", "magnolia"),
     ),
-    _choice("light", "The time of day", "Picture", "morning", "noon", "dusk", "night", "moonlight"),
+    _choice(
+        "light", "The time of day", "Picture", "afternoon", "morning", "noon", "dusk", "night", "moonlight"
+    ),
     _choice("weather", "The weather", "Picture", "clear", "overcast", "mist", "rain", "snow"),
     _choice("viewpoint", "Where the camera stands", "Picture", *_VIEWPOINTS),
     Parameter("turn", "How far the building turns from the camera", 22, 8, 34, unit="°", group="Picture"),
-    Parameter("distance", "The camera's distance, against the usual", 1.0, 0.92, 1.2, group="Picture"),
+    Parameter("distance", "The camera's distance, against the usual", 1.0, 0.92, 1.15, group="Picture"),
 )
 PARAMETERS = (_CATEGORY, *twins.PARAMETERS, *_OWN)
 _NAMED = {parameter.name: parameter for parameter in PARAMETERS}
@@ -162,8 +164,8 @@ def _odds(parameter: Parameter, so_far: Parameters, wishes: Wishes) -> Odds:
         "stone": {"taihu_rock": 3, "yellow_stone": so_far.get("siting") != "court"},
         "season": _seasons(brief),
         "accent": _ACCENTS[str(so_far.get("season", "summer"))],
-        "light": {"morning": 5, "noon": 2, "dusk": 1.5},
-        "weather": {"snow": 2, "clear": 1} if winter else {"clear": 8, "mist": 1, "overcast": 0.5},
+        "light": {"afternoon": 6, "morning": 2, "dusk": 1.2, "noon": 0.8},
+        "weather": {"snow": 2, "clear": 1} if winter else {"clear": 8, "mist": 0.6, "overcast": 0.3},
         "viewpoint": {"eye_level": 5, "three_quarter": 1.5, "across_water": 2 * wishes.allows("water")},
     }
     every = dict.fromkeys(parameter.choices, 1.0)

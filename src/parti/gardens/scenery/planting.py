@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import KDTree
 
-from parti.gardens.plants import SPECIES, plant
-from parti.gardens.scenery.plan import OPENING_DISTANCE, Floats
+from parti.gardens.plants import SPECIES
+from parti.gardens.scenery.plan import Floats
 from parti.gardens.scenery.programme import FROM_ABOVE
 from parti.gardens.scenery.site import Site
 
@@ -27,9 +27,9 @@ SPECIMENS = (
 _LEANING = ("willow", "pine", "plum")
 _GROUPS = {"bamboo": 5, "banana": 3, "peony": 9, "plum": 2, "crabapple": 2}
 _CANOPY: dict[str, Mix] = {
-    "spring": {"camphor": 3, "elm": 5, "ginkgo": 1},
+    "spring": {"camphor": 4.5, "elm": 4, "ginkgo": 1},
     "summer": {"camphor": 4, "elm": 4, "ginkgo": 1},
-    "autumn": {"camphor": 3, "elm": 3, "ginkgo": 2.5},
+    "autumn": {"camphor": 4.5, "elm": 3, "ginkgo": 1.4},
     "winter": {"camphor": 2.5, "elm": 5, "ginkgo": 1},
 }
 
@@ -60,32 +60,6 @@ def plant_specimens(site: Site) -> None:
         _set(site, "lotus", site.show(station.spot(-0.55 * side, 0.55), 1.5, 0.9, afloat)[None])
 
 
-def frame_picture(site: Site) -> None:
-    """A tree leans in from the foreground, and the accent stands by the building."""
-    plan, programme, accent = site.plan, site.programme, site.programme["accent"]
-    if not programme.wishes.allows(accent):
-        accent = "elm"
-    kind, outwards = SPECIES[accent], float(np.sign(plan.spit[0] - plan.station.x))
-    both = (
-        programme.composes("flanked_view")
-        or programme.composes("added_view")
-        or (programme.composes("framed_view") and not programme.opening)
-    )
-    land = site.points[site.plantable(site.points, 0.4)]
-    for way in (outwards, -outwards) if both else (outwards,):
-        _nearest(site, accent, land, plan.station.spot(1.05 * way, 0.5), min(1.15 * kind.height, 8.5))
-    _nearest(site, accent, land, plan.station.spot(-0.8 * outwards, 1.05), 1.1 * kind.height)
-    if programme.opening:
-        x, y = plan.view.eye[0], plan.view.eye[1] + OPENING_DISTANCE - 0.6
-        tall = next(filter(programme.wishes.allows, ("bamboo", "banana", "shrub")))
-        _set(site, tall, np.array([[x - 2.6 * plan.side, y, 0]]), 3.0 if tall != "shrub" else 1.2)
-        _set(
-            site,
-            "grass",
-            np.array([[x + way * (1.3 + 0.25 * n), y + 0.25, 0] for way in (-1, 1) for n in range(6)]),
-        )
-
-
 def fill_in(site: Site) -> None:
     """Everything else, from the tallest down."""
     density = site.programme.number("planting")
@@ -113,17 +87,17 @@ def _canopy(site: Site, density: float) -> None:
     )
     kept = (near | rim) & site.plantable(points, 0.6) & (site.room(points) > 2.2)
     points = _spaced(points[kept], (6.5 if above else 5.2) / density**0.5)
-    feet, heights = ground.on(points), rng.uniform(9.5, 16, len(points))
+    feet, heights = ground.on(points), rng.uniform(9.5, 18, len(points))
     if above:
-        heights *= 0.72
+        heights *= np.interp(points[:, 1], (-0.5 * plan.station.reach, 5), (0.38, 0.68))
     else:
-        seen, top = site.sight.places(feet), site.sight.places(feet + (0, 0, 1))
+        seen, top = site.sight.places(feet), site.sight.places(feet + np.array([0, 0, 1]))
         roof = site.sight.places([(0, 0, plan.focus.at[2] + plan.focus.size.height)])[0]
         dip = np.exp(-(((seen[:, 0] - roof[0] - 0.06 * plan.side) / 0.27) ** 2))
         low, high = (
             (0.42, 0.2) if site.programme.composes("borrowed_view") else (min(roof[1] + 0.12, 0.33), -0.1)
         )
-        skyline = high + dip * (low - high) + rng.normal(0.02, 0.05, len(feet))
+        skyline = high + dip * (low - high) + rng.normal(0.03, 0.07, len(feet)) * (1 - 0.7 * dip)
         allowed = (seen[:, 1] - skyline) / (seen[:, 1] - top[:, 1]).clip(1e-4)
         heights = np.where(abs(seen[:, 0] - 0.5) < 0.7, np.minimum(heights, allowed.clip(5.5)), heights)
     _scatter(site, _CANOPY[site.programme["season"]] | {"pine": 0.6}, points, heights)
@@ -147,32 +121,39 @@ def _understorey(site: Site, density: float) -> None:
     _scatter(site, mix, points[site.rng.random(len(points)) < (0.7 if walled else 1)])
     low, high = site.plan.boundary.min(axis=0), site.plan.boundary.max(axis=0)
     points = site.rng.uniform((low[0] - 20, -0.3 * reach), high + 20, (2500, 2))
+    outside = ground.outside(points)
     points = _spaced(
-        points[(ground.outside(points) > 1.8) & (ground.outside(points) < (6 if walled else 14))], 2.8
+        points[(outside > 1.8) & (outside < (6 if walled else 14)) & (site.room(points) > 0)], 2.8
     )
     thicket = {"osmanthus": 2.0, "bamboo": 1.0}
     if not any(map(site.programme.wishes.allows, thicket)):
         thicket = {"shrub": 1}
     _scatter(site, thicket, points, site.rng.uniform(4.2, 6.2, len(points)))
+    beyond = site.plan.station.spot(np.linspace(-1.2, 1.2, 44), 1 + (high[1] + 7) / reach + np.zeros(44))
+    _scatter(site, {"shrub": 1}, beyond, np.full(44, 2.8))  # or the horizon would show between the trunks
 
 
 def _shrubs(site: Site, density: float) -> None:
     """Jasmine trails over the bank, shrubs gather in drifts, and mondo grass covers what is left."""
     ground, rng, station = site.ground, site.rng, site.plan.station
     wedge = station.spot(rng.uniform(-1.15, 1.15, 9000), rng.uniform(0.15, 1.35, 9000))
-    points = rng.permutation(np.r_[site.points, wedge])
+    points = np.concatenate([site.points, wedge])
+    rng.shuffle(points)
     points = points[site.plantable(points, 0.15) & (ground.outside(points) < 0)]
     shore, drift = ground.water(points), ground.swell(points * (-1.7, 1.7))
     bank = _spaced(points[(shore < 0.8) & (drift > -0.35)], 1.3)
+    close, lift = bank[:, 1] < 14 - station.reach, 0.3 * (site.programme.stone is not None)
+    _scatter(site, {"jasmine": 1.6, "shrub": 1, "azalea": 0.4, "iris": 0.9}, bank[~close], lift=lift)
     _scatter(
-        site, {"jasmine": 3, "shrub": 0.7, "iris": 0.8}, bank, lift=0.3 * (site.programme.stone is not None)
+        site, {"azalea": 1, "iris": 1.5}, bank[close], rng.uniform(0.55, 0.8, close.sum()), lift=lift / 2
     )
     inland = site.plantable(points, 0.6) & (shore > 1) & (drift > 0.3 - density)
     beds = _spaced(points[inland], 1.55 / density**0.5)
     _scatter(site, {"shrub": 3, "azalea": 1.6}, beds, rng.lognormal(0, 0.3, len(beds)))
     edge = np.minimum(ground.paved(points), shore)
     in_view = abs(site.sight.places(ground.on(points))[:, 0] - 0.5) < 0.58
-    _scatter(site, {"grass": 1}, _spaced(points[(shore > 0.4) & (in_view | (edge < 0.8))], 0.36), tolerance=3)
+    tufts = _spaced(points[(shore > 0.4) & (in_view | (edge < 0.8))], 0.36)
+    _scatter(site, {"grass": 1}, tufts, rng.uniform(0.22, 0.36, len(tufts)), tolerance=3)
 
 
 def _aquatics(site: Site) -> None:
@@ -189,21 +170,9 @@ def _aquatics(site: Site) -> None:
     if lotus:
         drifts = _spaced(points[apart & (lush > (-0.4 if wishes.asks("lotus") else 0.5))], 1.45)
         _scatter(site, {"lotus": 1}, drifts, site.rng.uniform(0.7, 1.0, len(drifts)))
-    elif season != "winter" and wishes.allows("lotus"):  # a lily pad passes for a lotus leaf
-        _scatter(site, {"water_lily": 1}, _spaced(points[lush > 0.8], 1.5))
-
-
-def _nearest(site: Site, species: str, land: Floats, near: Floats, height: float) -> None:
-    """One tree, as close to `near` as it can stand without hiding anything."""
-    feet, radius = site.ground.on(land), SPECIES[species].radius * height / SPECIES[species].height
-    free = (site.sight.intrusion(site.sight.boxes(feet, radius, height)) < 0.7) & (
-        site.room(feet) > 0.5 * radius
-    )
-    free &= ~site.shading(feet, np.full(len(feet), 0.7 * radius), np.full(len(feet), height))
-    if free.any():
-        foot = feet[free][[np.linalg.norm(feet[free, :2] - near, axis=1).argmin()]]
-        _set(site, species, foot, height)
-        site.occupy(foot, 0.5 * radius)
+    elif season != "winter" and wishes.allows("lotus") and site.rng.random() < 0.6:  # pads pass for lotus
+        pads = _spaced(points[apart & (lush > 1.0)], 1.4)
+        _scatter(site, {"water_lily": 1}, pads, site.rng.uniform(0.06, 0.09, len(pads)))
 
 
 def _scatter(
@@ -220,30 +189,24 @@ def _scatter(
     mix = {species: odds for species, odds in mix.items() if site.programme.wishes.allows(species)}
     if not mix or not len(points):
         return
-    feet, odds = site.ground.on(points) + (0, 0, lift), np.array(list(mix.values()))
+    feet, odds = site.ground.on(points) + np.array([0, 0, lift]), np.array(list(mix.values()))
     chosen = site.rng.choice(len(mix), len(feet), p=odds / odds.sum())
     for number, species in enumerate(mix):
         kind, these = SPECIES[species], chosen == number
         tall = kind.height * site.rng.uniform(0.75, 1.2, these.sum()) if heights is None else heights[these]
         boxes = site.sight.boxes(feet[these], 0.85 * kind.radius * tall / kind.height, tall)
-        shading = site.shading(feet[these], kind.radius * tall / kind.height, tall)
+        crowns = feet[these], kind.radius * tall / kind.height, tall
+        harmful = site.shading(*crowns) | (site.crowding(*crowns) & (tall > 1))
         looming = (boxes[:, 3] - boxes[:, 1] > 0.3 + 0.12 * tall) & (site.sight.unseen(boxes) < 0.95)
-        free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming & ~shading)[:limit]
+        free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming & ~harmful)[:limit]
         _set(site, species, feet[these][free], tall[free])
 
 
 def _set(site: Site, species: str, feet: Floats, heights: ArrayLike | None = None) -> None:
     """Leaning trees reach for the middle of the pond."""
-    if not len(feet):
-        return
-    turns = None
-    if species in _LEANING:
-        east, north = (site.plan.station.spot(0, 0.55) - feet[:, :2]).T
-        turns = np.degrees(np.arctan2(north, east)) + site.rng.normal(0, 20, len(feet))
-    tall = None if heights is None else np.broadcast_to(np.asarray(heights, float), len(feet))
-    site.scene.instances.extend(
-        plant(species, feet, site.programme["season"], int(site.rng.integers(2**31)), tall, turns)
-    )
+    east, north = (site.plan.station.spot(0, 0.55) - feet[:, :2]).T
+    turns = np.degrees(np.arctan2(north, east)) + site.rng.normal(0, 20, len(feet))
+    site.plant(species, feet, heights, turns if species in _LEANING else None)
 
 
 def _spaced(points: Floats, gap: float) -> Floats:

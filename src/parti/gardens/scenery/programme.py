@@ -57,8 +57,10 @@ def programme_of(parameters: Mapping[str, Value], wishes: Wishes) -> Programme:
     values, brief, notes = completed(parameters, wishes), wishes.brief, []
     category, siting, viewpoint = (str(values[name]) for name in ("category", "siting", "viewpoint"))
     afloat = category in NEED_WATER
-    if afloat and not wishes.allows("water"):
-        notes.append(f"A {twins.CATEGORIES[category].title.lower()} stands in water, so the water is kept.")
+    if afloat and not wishes.allows("pond"):
+        notes.append("This kind of building stands in a pond, so the pond is kept.")
+    if category == "ting_half" and not wishes.allows("white_wall"):
+        notes.append("A half pavilion leans on a wall, so that stretch of wall is kept.")
     wet = afloat or wishes.asks("water")
     wet |= wishes.allows("water") and (siting != "court" or viewpoint == "across_water")
     blocked = {"terrace": not wishes.allows("terrace"), "knoll": not wishes.allows("hill")}
@@ -81,8 +83,9 @@ def programme_of(parameters: Mapping[str, Value], wishes: Wishes) -> Programme:
     if wishes.asks("bridge") and parts.isdisjoint(BRIDGES):
         parts.add(next(filter(wishes.allows, BRIDGES), BRIDGES[0]))
     if wet:
-        broad = afloat or siting == "island" or wishes.asks("pond", "island", "lotus", "reflection", "koi")
-        parts |= {"water", "pond" if broad or (wishes.allows("pond") and "stream" not in parts) else "stream"}
+        broad = "stream" not in parts or siting == "island" or wishes.asks("lotus", "reflection", "koi")
+        pond = afloat or wishes.asks("pond", "island") or (broad and wishes.allows("pond"))
+        parts |= {"water", "pond" if pond else "stream"}
     if wishes.asks("bench_rail") and wishes.allows("corridor"):
         parts.add("corridor")  # not every building has a bench rail of its own
 

@@ -16,7 +16,7 @@ from parti.geometry.scene import Mesh
 Field = NDArray[np.float32]
 """Roughly the distance outside a solid, in cells."""
 
-BOULDERS, PEAKS = 6, 6
+VARIANTS = 6
 
 
 @cache
@@ -24,7 +24,7 @@ def boulder(stone: str, variant: int) -> Mesh:
     """A stone for stacking: a metre long, 0.7 m deep and 0.5 m high, resting on the origin."""
     rng = np.random.default_rng([1, variant])
     if stone == "yellow_stone":
-        return _bedded(rng)
+        return _bedded(rng, 0.5)
     shape = (40, 30, 22)
     x, y, z = _cells(shape)
     field = np.full(shape, 99, np.float32)
@@ -37,6 +37,35 @@ def boulder(stone: str, variant: int) -> Mesh:
         field = np.minimum(field, 6 * (reach - 1))
     field += 1.1 * _noise(rng, shape, (3.5, 3.5, 1.6)) + _scallops(rng, shape, 10, 3.4)
     return _surface(field, (1.0, 0.72, 0.5))
+
+
+@cache
+def crag(stone: str, variant: int) -> Mesh:
+    """A stone set on end: a metre high and wide, and 0.8 m deep."""
+    rng = np.random.default_rng([3, variant])
+    if stone == "yellow_stone":
+        return _bedded(rng, 1.0)
+    shape = (46, 38, 46)
+    x, y, z = _cells(shape)
+    field = np.full(shape, 99, np.float32)
+    for level, spread in ((-12, 3), (-8, 5), (-2, 5), (4, 5), (10, 4)):
+        (dx, dy), (a, b, c) = (
+            rng.uniform(-1.5, 1.5, 2) * (spread, 0.7 * spread),
+            rng.uniform((8, 7, 6), (13, 11, 10)),
+        )
+        reach = (
+            abs((x - dx - rng.normal(0, 0.25) * z) / a) ** 3
+            + abs((y - dy) / b) ** 3
+            + abs((z - level) / c) ** 3
+        )
+        field = np.minimum(field, 8 * (reach ** (1 / 3) - 1))
+    field += (
+        1.2 * _noise(rng, shape, (2, 2, 4)) + _scallops(rng, shape, 9, 4.2) + _scallops(rng, shape, 4.5, 1.2)
+    )
+    for across, level in rng.uniform((-8, -8), (8, 9), (2, 2)):
+        bore = np.hypot(x - across - rng.normal(0, 0.3) * y, 0.75 * (z - level))
+        field = np.logaddexp(field, rng.uniform(1.2, 2.6) + 0.012 * y**2 - bore)
+    return _surface(field, (1.0, 0.8, 1.0))
 
 
 @cache
@@ -71,7 +100,7 @@ def _noise(rng: np.random.Generator, shape: tuple[int, ...], grain: float | tupl
     noise: Field = ndimage.gaussian_filter(
         rng.standard_normal(shape, np.float32), grain, mode="wrap", truncate=2.5
     )
-    return noise / noise.std()
+    return np.asarray(noise / noise.std())
 
 
 def _scallops(rng: np.random.Generator, shape: tuple[int, ...], spacing: float, depth: float) -> Field:
@@ -92,13 +121,14 @@ def _surface(field: Field, size: tuple[float, float, float]) -> Mesh:
     return Mesh(vertices, faces, "Taihu rock", material="limestone", normals=smooth_normals(vertices, faces))
 
 
-def _bedded(rng: np.random.Generator) -> Mesh:
+def _bedded(rng: np.random.Generator, height: float) -> Mesh:
     """Two or three beds, each of a few chipped blocks."""
     corners = np.array([(i, j, k) for i in (-1, 1) for j in (-1, 1) for k in (-1, 1)]).repeat(3, axis=0)
-    levels = np.r_[0, np.sort(rng.uniform(0.14, 0.38, rng.integers(1, 3))), 0.5]
+    levels = np.r_[0, np.sort(rng.uniform(0.28, 0.76, rng.integers(1, 3))), 1] * height
     blocks = []
     for low, high in pairwise(levels):
         joints = np.r_[-0.5, rng.uniform(-0.25, 0.25), 0.5] + rng.normal(0, 0.05, 3)
+        joints *= 1 - 0.45 * low
         for left, right in pairwise(joints):
             half = np.array([(right - left) / 2 + 0.03, rng.uniform(0.27, 0.39), (high - low) / 2 + 0.025])
             points = corners * half * (1 - rng.random(corners.shape) ** 2 * (0.7, 0.75, 0.4))

@@ -5,7 +5,7 @@ import shapely
 
 from parti.gardens.scenery import rocks
 from parti.gardens.scenery.ground import ease
-from parti.gardens.scenery.plan import Floats
+from parti.gardens.scenery.plan import OPENING_DISTANCE, Floats
 from parti.gardens.scenery.site import Site
 from parti.gardens.scenery.solids import mesh, prism, smooth_mesh, stations
 from parti.gardens.twins import WATER_LEVEL
@@ -13,7 +13,7 @@ from parti.geometry.instances import placements
 
 
 def edge_banks(site: Site) -> None:
-    """Courses of rock round the water and the court's beds, higher in some reaches and lower in others."""
+    """Rock round the water and the court's beds: low ledges in some reaches, and crags in others."""
     ground, rng, wet = site.ground, site.rng, site.programme.has("water")
     edge = (ground.pond if wet else ground.paving).boundary
     if edge.is_empty:
@@ -23,31 +23,33 @@ def edge_banks(site: Site) -> None:
         return
     lines = [stations(line, 0.2) for line in shapely.get_parts(edge)]
     points, turns = (np.concatenate(column) for column in zip(*lines, strict=True))
+    outside = ground.water if wet else ground.paved
     inland = (
-        np.c_[ground.water(points + (0.3, 0)), ground.water(points + (0, 0.3))]
-        - ground.water(points)[:, None]
+        np.c_[outside(points + np.array([0.3, 0])), outside(points + np.array([0, 0.3]))]
+        - outside(points)[:, None]
     )
     remote = ease(np.linalg.norm(np.c_[points, 0 * turns] - site.plan.view.eye, axis=1), 5, 20)
-    scales = (0.55 + 0.45 * remote) * (1 if wet else 0.75)  # a large stone close by would fill the picture
-    behind = ground.heights(points + 5 * inland)
-    for course, chance in enumerate((9, 0.35, -0.6, -1.2) if wet else (9, -0.6)):
+    scales = (0.55 + 0.45 * remote) * (1 if wet else 0.7)  # a large stone close by would fill the picture
+    behind, lands = ground.heights(points + 5 * inland), site.plan.headlands
+    mass = ground.swell(1.6 * points) + sum(
+        1.6 * ease(np.linalg.norm(points - tip, axis=1), 3.5, 1)
+        for tip in (lands.near, lands.middle)[not wet :]
+    )
+    for course, least in enumerate((-9, -0.1, 0.45)):
+        upright, count = course == 2, len(points)
         tally = np.floor(np.cumsum(0.2 / (1.05 * scales)) + rng.random())
-        levels = (WATER_LEVEL - 0.14 if wet else -0.08) + scales * (
-            0.36 * course + rng.normal(0, 0.05, len(points))
+        levels = (WATER_LEVEL - 0.16 if wet else -0.1) + scales * (
+            0.4 * (course == 1) + rng.normal(0, 0.06, count)
         )
-        feet = np.c_[points + inland * (course + rng.normal(0, 0.6, (len(points), 1))), levels]
-        sizes = (scales * rng.lognormal(0.42 - 0.1 * course, 0.25, len(feet)))[:, None] * rng.uniform(
-            (0.85, 0.85, 0.6), (1.2, 1.2, 1.05), feet.shape
-        )
-        kept = (ground.swell(points) + rng.normal(0, 0.45, len(feet)) < chance) | (levels + 0.25 < behind)
-        kept &= (
-            (np.diff(tally, prepend=-1) > 0)
-            & (site.unbuilt(feet) > 0.35 + 0.1 * course)
-            & (ground.outside(feet) < -0.5)
-        )
+        feet = np.c_[points + inland * (course + rng.normal(0, 0.8, (count, 1))), levels]
+        sizes = rng.uniform((0.85, 0.85, 0.7), (1.2, 1.2, 1.25), feet.shape)
+        sizes *= (scales * rng.lognormal(0.36 - 0.09 * course, 0.3, count).clip(0.6, 2.1))[:, None]
+        kept = (mass + rng.normal(0, 0.5, count) > least) | (behind > 0.25 * course)
+        kept &= (np.diff(tally, prepend=-1) > 0) & (site.unbuilt(feet) > 0.35 + 0.1 * course)
+        kept &= ground.outside(feet) < -0.5
         if course:
-            kept &= site.sight.intrusion(site.sight.boxes(feet, 0.5, 0.5 * sizes[:, 2])) < 2
-        stack(site, feet[kept], sizes[kept], turns[kept] + rng.normal(0, 22, kept.sum()))
+            kept &= site.sight.intrusion(site.sight.boxes(feet, 0.5, 0.5 * course * sizes[:, 2])) < 2
+        stack(site, feet[kept], sizes[kept], turns[kept] + rng.normal(0, 22, kept.sum()), upright=upright)
 
 
 def face_slopes(site: Site) -> None:
@@ -62,107 +64,129 @@ def face_slopes(site: Site) -> None:
         slope = np.hypot(*(ground.heights(points + step) - feet[:, 2] for step in ((0.3, 0), (0, 0.3)))) / 0.3
         kept = (slope > 0.45) & site.plantable(points, 0.35) & (ground.swell(points[:, ::-1]) < 0.7)
         kept &= rng.random(len(points)) < (0.3 if centre is ground.hill else 1)
-        sizes = rng.lognormal(0.28, 0.22, (kept.sum(), 1)) * rng.uniform(
-            (0.9, 0.9, 1), (1.2, 1.2, 1.5), (kept.sum(), 3)
-        )
-        label = "rockery" if site.programme.has("rockery") and "rockery" not in site.plan.slots else ""
-        stack(site, feet[kept] - (0, 0, 0.4), sizes, rng.uniform(0, 360, kept.sum()), label)
+        label = "rockery" if site.programme.has("rockery") and site.plan.rockery is None else ""
+        for upright, these in enumerate(np.array_split(feet[kept], 2)):
+            sizes = rng.lognormal(0.28, 0.25, (len(these), 1)) * rng.uniform(
+                (0.9, 0.9, 0.8), 1.2, these.shape
+            )
+            sunk = these - sizes * (0, 0, 0.25 + 0.2 * upright)
+            stack(site, sunk, sizes, rng.uniform(0, 360, len(these)), label, upright=bool(upright))
 
 
 def pile_rockery(site: Site) -> None:
-    """A cliff of corbelled courses with a main summit and a lesser one, and perhaps a fall between them."""
-    x, rng = site.plan.slots["rockery"], site.rng
-    summits = [(x - 1.1 * site.plan.side, 0.2, 2.3, 4.3), (x + 1.5 * site.plan.side, 0.0, 1.7, 3.1)]
-    for east, north, radius, height in summits:
-        for z in np.arange(-0.6, height - 0.6, 0.42):
-            reach = radius * (1 - 0.8 * (max(z, 0) / height) ** 1.5) * rng.uniform(0.82, 1.08)
-            count = max(int(6 * reach), 3)
-            angles = np.linspace(0, 2 * np.pi, count, endpoint=False) + rng.uniform(0, 7)
-            out = np.c_[np.cos(angles), np.sin(angles)] * (reach - 0.4) * rng.uniform(0.8, 1.2, (count, 1))
-            feet = np.c_[out + (east, north), z + rng.normal(0, 0.1, count)]
-            sizes = rng.uniform((1.2, 1.3, 1.1), (1.9, 1.8, 1.9), (count, 3))
-            stack(site, feet, sizes, np.degrees(angles) + 90 + rng.normal(0, 25, count), "rockery")
-        if site.programme.stone == "taihu_rock":
-            _peak(site, np.array([east, north, height - 0.7]), 0.42 * height, "rockery")
-        site.occupy(np.array([[east, north]]), radius)
-    site.sight.keep_points([(x - 2.5, -1), (x + 2.5, -1)], 0.3, 3.5)
-    if site.programme.has("waterfall"):
-        _waterfall(site, x + 0.3 * site.plan.side)
+    """A host summit and a guest, a gorge between them, and foothills. Plants root in the ledges."""
+    centre, rng, side = np.asarray(site.plan.rockery), site.rng, site.plan.side
+    falls, scale = site.programme.has("waterfall"), float(np.clip(site.plan.station.reach / 24, 0.85, 1.2))
+    columns = [  # across and back from the gorge, and height
+        *(
+            (-1.4, 0.2, 4.3),
+            (-2.7, 0.6, 3.4),
+            (-4.0, 0.4, 2.5),
+            (0, 1.0, 3.3),
+            (1.4, 0.3, 2.9),
+            (2.4, 0.6, 1.7),
+        ),
+        *((-1.6, -1.2, 2.3), (-3.0, -0.9, 1.6), (1.4, -1.1, 1.4), (-1.7, -2.2, 0.8), (1.7, -2.0, 0.5)),
+    ]
+    ledges = []
+    for across, back, height in np.array(columns) * (1, 1, scale) + rng.normal(0, 0.15, (len(columns), 3)):
+        count, place = max(round(height / 1.25), 1), centre + np.array([across * side, back])
+        step, tiers = (height + 0.5) / (count + 0.45), np.arange(count)
+        feet = np.c_[place + rng.normal(0, 0.2, (count, 2)), step * tiers - 0.5]
+        girths = (1.7 + 0.2 * (count - tiers)) * rng.uniform(0.85, 1.1, count) * min(1, 0.6 + 0.25 * height)
+        sizes = np.c_[girths, 1.1 * girths, np.full(count, 1.45 * step)]
+        stack(site, feet, sizes, rng.normal(0, 35, count), "rockery", upright=True)
+        ledges.append(np.append(feet[-1, :2], height - 0.35))
+        site.occupy(place[None], 1.0)
+    tops = np.array(ledges)
+    stack(
+        site,
+        tops[[1, 4, 6]] - (0, 0.2, 0.25),
+        np.full((3, 3), (2.0, 1.8, 1.1)),
+        rng.normal(0, 25, 3),
+        "rockery",
+    )
+    site.plant("jasmine", tops[[2, 7, 8]] + (0, -0.3, 0), 0.8)
+    site.plant("shrub", tops[[1, 3, 5, 9]] + (0, 0.3, -0.1), (1.2, 1.3, 0.9, 0.6))
+    for species in list(filter(site.programme.wishes.allows, ("pine", "maple")))[:1]:
+        site.plant(species, tops[[1]] + (0, 0.7, -0.9), 4.2, 90 - 90 * side)
+    site.sight.keep_points(centre + np.array([(-2.5, -1), (2.5, -1)]), 0.3, 3.5)
+    if falls:
+        _waterfall(site, centre, 2.6 * scale)
 
 
 def raise_peaks(site: Site) -> None:
     """Single Taihu rocks, set up like sculpture where wall or foliage stands behind them."""
-    programme, station, side = site.programme, site.plan.station, site.plan.side
-    asked = programme.wishes.asks("taihu_rock")
-    places = []
-    if programme.composes("screened_view"):
-        places.append((station.spot(0.55 * side, 0.35), 2.9))
-    if asked or not programme.has("water"):
-        places.append((site.wished_place("taihu_rock", station.spot(0.55 * side, 0.62), 1.5), 3.5))
-    if site.rng.random() < 0.7:
-        places.append((station.spot(-0.8 * side, 0.95), 2.6))
-    if not (asked or programme.stone == "taihu_rock"):
-        places = places[: programme.composes("screened_view")]
-    for near, height in places if programme.stone else []:
+    plan, programme, rng = site.plan, site.programme, site.rng
+    asked, stone = programme.wishes.asks("taihu_rock"), programme.stone
+    pierced, places = asked or stone == "taihu_rock", []
+    if programme.composes("screened_view") and stone:
+        places.append((plan.station.spot(0.55 * plan.side, 0.35), 2.9))
+    if pierced and (asked or not programme.has("water")):
+        places.append((site.wished_place("taihu_rock", plan.headlands.middle, 1.5), 3.2))
+    if pierced and rng.random() < 0.7:
+        places.append((plan.station.spot(-0.7 * plan.side, 0.98), 2.6))
+    for near, height in places:
         foot = site.show(near, 0.3 * height, height)
-        if asked or programme.stone == "taihu_rock":
-            _peak(site, foot, height, "taihu_rock")
+        if pierced:
+            _peak(site, foot, height)
         else:
-            tiers = np.linspace(0, 0.6 * height, 4)[:, None]
+            feet = foot + np.outer((-0.1, 0.4 * height), (0, 0, 1))
             stack(
-                site,
-                foot + tiers * (0, 0, 1),
-                (2.2, 2, 1.7) - 0.4 * tiers * (1, 1, 0),
-                site.rng.uniform(0, 360, 4),
+                site, feet, np.array([(1.9, 1.9, 1.6), (1.4, 1.4, 1.5)]), rng.uniform(0, 360, 2), upright=True
             )
-        angles = site.rng.uniform(0, 7) + np.array([0, 1.7, 3.3, 4.8])
+        angles = rng.uniform(0, 7) + np.array([0, 1.7, 3.3, 4.8])
         around = foot + 0.2 * height * np.c_[np.cos(angles), np.sin(angles), -0.3 + 0 * angles]
-        stack(site, around, site.rng.uniform(0.9, 1.4, (4, 3)), np.degrees(angles) + 90)
+        stack(site, around, rng.uniform(0.9, 1.4, (4, 3)), np.degrees(angles) + 90)
+    if pierced and programme.opening == "framed_view":
+        x, y, _ = plan.view.eye
+        _peak(site, np.array([x - 1.72 * plan.side, y + OPENING_DISTANCE - 0.55, 0]), 1.6)
 
 
-def stack(site: Site, feet: Floats, sizes: Floats, turns: Floats, label: str = "") -> None:
-    """Boulders of the garden's stone, darker where they stand in the wet."""
+def stack(
+    site: Site, feet: Floats, sizes: Floats, turns: Floats, label: str = "", *, upright: bool = False
+) -> None:
+    """Ledges, or `upright` crags, of the garden's stone, darker where they stand in the wet."""
     stone, rng = str(site.programme.stone), site.rng
     transforms = placements(feet, turns + 180 * rng.integers(2, size=len(feet)), sizes)
     transforms[:, 2, :2] = rng.normal(0, 0.07, (len(feet), 2))  # no bed is quite level
     dry = ease(feet[:, 2:], WATER_LEVEL - 0.3, 0.3)
-    tints = rng.uniform(0.78, 1.08, (len(feet), 1)) * (np.array([0.72, 0.73, 0.66]) * (1 - dry) + dry)
-    variants = rng.integers(rocks.BOULDERS, size=len(feet))
+    tints = rng.uniform(0.62, 1.0, (len(feet), 1)) * (np.array([0.8, 0.8, 0.72]) * (1 - dry) + dry)
+    tints *= 1 + rng.random((len(feet), 1)) * (0.06, 0, -0.12)
+    variants = rng.integers(rocks.VARIANTS, size=len(feet))
     labels = np.full(len(feet), label or stone, object)
     for form, within in site.ground.landform(feet) if not label else []:
         labels[within] = form
     for name in sorted(set(labels)):
-        for variant in range(rocks.BOULDERS):
+        for variant in range(rocks.VARIANTS):
             these = (variants == variant) & (labels == name)
-            site.copies([rocks.boulder(stone, variant)], transforms[these], name, tints[these])
+            rock = (rocks.crag if upright else rocks.boulder)(stone, variant)
+            site.copies([rock], transforms[these], name, tints[these])
 
 
-def _peak(site: Site, foot: Floats, height: float, label: str) -> None:
+def _peak(site: Site, foot: Floats, height: float) -> None:
     where = placements(foot - (0, 0, 0.1), site.rng.normal(0, 15) + 180 * site.rng.integers(2), height)
-    site.copies([rocks.peak(int(site.rng.integers(rocks.PEAKS)))], where, label)
+    site.copies([rocks.peak(int(site.rng.integers(rocks.VARIANTS)))], where, "taihu_rock")
 
 
-def _waterfall(site: Site, x: float) -> None:
+def _waterfall(site: Site, gorge: Floats, height: float) -> None:
     """Threads of water in three leaps, each landing on a ledge."""
-    rng, fall = site.rng, np.linspace(0, 1, 7)
-    for y, top, bottom, width in (
-        (-1.35, 2.8, 1.7, 0.6),
-        (-2.0, 1.7, 0.7, 0.9),
-        (-2.75, 0.7, WATER_LEVEL, 1.3),
-    ):
-        stack(
-            site,
-            np.array([[x, y + 0.5, top - 0.85], [x, y + 0.6, top - 1.5]]),
-            np.full((2, 3), 1.6),
-            np.zeros(2),
-            "rockery",
-        )
-        for offset in np.linspace(-0.5, 0.5, int(14 * width)) * width:
-            leap, half = rng.uniform(0.3, 0.55), rng.uniform(0.012, 0.04)
+    (x, north), rng, fall = gorge, site.rng, np.linspace(0, 1, 7)
+    levels = np.r_[height * np.array([1, 0.5, 0.18]), WATER_LEVEL]
+    leaps = zip(north - np.array([0.7, 1.6, 2.6]), levels, levels[1:], (0.55, 0.8, 1.15), strict=False)
+    for y, top, bottom, width in leaps:
+        feet = np.array([[x, y + 0.62, top - drop] for drop in (0.75, 1.3, 1.85)])
+        stack(site, feet, np.full((3, 3), (1.7, 1.7, 1.45)), np.zeros(3), "rockery")
+        for offset in np.linspace(-0.5, 0.5, int(26 * width)) * width:
+            leap, half = rng.uniform(0.2, 0.55), rng.uniform(0.005, 0.025)
             line = np.c_[x + offset * (1 + 0.25 * fall), y - leap * fall, top + (bottom - top) * fall**2]
-            line = np.r_[line[:1] + (0, 0.5, 0.02), line]
-            site.add(smooth_mesh(np.stack([line - (half, 0, 0), line + (half, 0, 0)]), "foam", "waterfall"))
-    froth = rng.normal((x, -3.3, WATER_LEVEL - 0.02), (0.5, 0.25, 0), (60, 3))
+            line = np.r_[line[:1] + np.array([0, 0.5, 0.02]), line]
+            site.add(
+                smooth_mesh(
+                    np.stack([line - (half, 0, 0), line + np.array([half, 0, 0])]), "foam", "waterfall"
+                )
+            )
+    froth = rng.normal((x, north - 3.2, WATER_LEVEL - 0.01), (0.5, 0.25, 0), (240, 3))
     bubble = mesh([prism(shapely.Point(0, 0).buffer(1, quad_segs=2), 0, 0.5)], "foam", "waterfall")
-    site.copies([bubble], placements(froth, 0, rng.uniform(0.05, 0.14, 60)), "waterfall")
-    site.sight.keep_points([(x - 0.8, -3), (x + 0.8, -3)], WATER_LEVEL, 2.8)
+    site.copies([bubble], placements(froth, 0, rng.uniform(0.03, 0.08, 240)), "waterfall")
+    site.sight.keep_points([(x - 0.8, north - 3), (x + 0.8, north - 3)], WATER_LEVEL, height)

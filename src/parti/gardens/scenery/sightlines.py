@@ -1,12 +1,13 @@
 """Keeps the parts of the picture that matter clear of whatever is placed later."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from parti.gardens.scenery.plan import ASPECT, Floats
 from parti.render.tracing.view import View
 
 _SIZE = (1024, round(1024 * ASPECT))
+_CELLS = (20, 30)
 _OVERLAP = 0.2  # a little foliage before a building ties it into the garden
 
 
@@ -31,7 +32,7 @@ class Sightlines:
         half = np.asarray(radii) / (2 * depth * np.tan(np.radians(self._view.field) / 2))
         flat = half / ASPECT * np.clip((self._view.eye[2] - feet[:, 2]) / depth, 0, 1) * 0.5
         across = np.where(foot[:, 2] > 0.5, foot[:, 0], 99)
-        return np.c_[across - half, head[:, 1] - flat, across + half, foot[:, 1] + flat, depth]
+        return np.asarray(np.c_[across - half, head[:, 1] - flat, across + half, foot[:, 1] + flat, depth])
 
     def keep(self, box: Floats) -> None:
         """Keep a box in view."""
@@ -50,10 +51,26 @@ class Sightlines:
         worst: Floats = covered.max(axis=1, initial=0) / self._overlap
         return worst
 
+    def cover(self, clouds: Floats) -> tuple[NDArray[np.bool_], Floats]:
+        """For clouds of points, (n, points, 3): the cells of the picture that each fills, (n, rows, columns),
+        and its intrusion.
+        """
+        (rows, columns), seen = _CELLS, self.places(clouds.reshape(-1, 3)).reshape(clouds.shape)
+        within = (abs(seen[..., :2] - 0.5) < 0.5).all(axis=2) & (seen[..., 2] > 0.5)
+        column, row = (seen[within][:, :2] * (columns, rows)).astype(int).T
+        depths = np.full((len(clouds), rows, columns), np.inf)
+        np.minimum.at(depths, (np.nonzero(within)[0], row, column), seen[within][:, 2])
+        worst = np.zeros(len(clouds))
+        for *sides, depth in self._kept:
+            left, top, right, bottom = np.rint(np.clip(sides, 0, 1) * ((columns, rows) * 2)).astype(int)
+            if right > left and bottom > top:
+                worst = np.maximum(worst, (depths[:, top:bottom, left:right] < depth).mean(axis=(1, 2)))
+        return np.isfinite(depths), worst / self._overlap
+
     def unseen(self, boxes: Floats) -> Floats:
         """The share of each box that is outside the picture, or behind what is kept in view."""
         behind = (_overlaps(boxes, self._kept) * (boxes[:, 4:] > self._kept[:, 4])).sum(axis=1)
-        return np.clip(1 - (_overlaps(boxes, self._window)[:, 0] - behind) / _areas(boxes), 0, 1)
+        return np.asarray(np.clip(1 - (_overlaps(boxes, self._window)[:, 0] - behind) / _areas(boxes), 0, 1))
 
 
 def _areas(boxes: Floats) -> Floats:

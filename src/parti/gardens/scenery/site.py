@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from parti.gardens.plants import plant
 from parti.gardens.scenery.ground import Ground
 from parti.gardens.scenery.lighting import light_for
 from parti.gardens.scenery.plan import Floats, Plan, Shape
@@ -57,6 +58,14 @@ class Site:
             if group.parts and (own != _RAIL or self.programme.wishes.allows(own)):
                 self.scene.instances.append(replace(group, transforms=where @ group.transforms, label=own))
 
+    def plant(
+        self, species: str, feet: Floats, heights: ArrayLike | None = None, turns: ArrayLike | None = None
+    ) -> None:
+        """Add plants, as they are in the garden's season."""
+        if len(feet):
+            seed = int(self.rng.integers(2**31))
+            self.scene.instances.extend(plant(species, feet, self.programme["season"], seed, heights, turns))
+
     def build_on(self, *shapes: Shape) -> None:
         """Keep rocks and plants off these."""
         self._built += shapes
@@ -73,12 +82,17 @@ class Site:
     def room(self, points: Floats) -> Floats:
         """How far each point is from anything built or placed."""
         gaps = np.linalg.norm(points[:, None, :2] - self._discs[:, :2], axis=2) - self._discs[:, 2]
-        return np.minimum(self.unbuilt(points), gaps.min(axis=1, initial=99))
+        return np.asarray(np.minimum(self.unbuilt(points), gaps.min(axis=1, initial=99)))
 
     def plantable(self, points: Floats, margin: float = 0.3) -> NDArray[np.bool_]:
         """Whether each point is on soil, and `margin` from water, paving and buildings."""
         gaps = [self.ground.water(points), self.ground.paved(points), self.unbuilt(points)]
         return np.asarray(np.min(gaps, axis=0) > margin)
+
+    def crowding(self, feet: Floats, radii: Floats, heights: Floats) -> NDArray[np.bool_]:
+        """Whether each plant would grow through a building's walls or roof."""
+        gaps = [distance(feet) - one.size.overhang * (heights > 2.5) for one, distance in self.ground.pads]
+        return np.asarray(np.min(gaps, axis=0) < 0.85 * radii)
 
     def shading(self, feet: Floats, radii: Floats, heights: Floats) -> NDArray[np.bool_]:
         """Whether each tree would stand between the sun and the building's front."""
@@ -90,15 +104,16 @@ class Site:
         ).T
         beam = front[2] + (along - 0.4 * radii) * self._sun[2] / level
         return np.asarray(
-            (along > 0) & (abs(across) < radii + 0.25 * focus.size.width) & (feet[:, 2] + heights > beam)
+            (along > 0) & (abs(across) < radii + 0.3 * focus.size.width) & (feet[:, 2] + heights > beam)
         )
 
-    def show(self, near: ArrayLike, radius: float, height: float, among: Floats | None = None) -> Floats:
+    def show(self, near: Floats, radius: float, height: float, among: Floats | None = None) -> Floats:
         """The best place near `near` for a thing that must be seen. It is then kept in view."""
         points = self.points[self.plantable(self.points, 0.4)] if among is None else among
         feet = self.ground.on(points if len(points) else self.points)
         boxes = self.sight.boxes(feet, radius, height)
         faults = 2 * self.sight.unseen(boxes) + np.clip(self.sight.intrusion(boxes) - 1, 0, 2)
+        faults += self.crowding(feet, np.array(radius), np.array(height))
         faults += np.clip(0.6 - self.room(feet) / max(radius, 0.5), 0, 2) * 3
         best = np.argmin(np.linalg.norm(feet[:, :2] - near, axis=1) / self.plan.station.reach + faults)
         foot: Floats = feet[best]

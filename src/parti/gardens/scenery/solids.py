@@ -29,7 +29,7 @@ def grid_faces(rows: int, columns: int) -> NDArray[np.int32]:
     """Two triangles for each cell of a grid of vertices."""
     first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1, 1)
     cell = np.array([[0, 1, columns + 1], [0, columns + 1, columns]])
-    return (first + cell).reshape(-1, 3).astype(np.int32)
+    return np.asarray((first + cell).reshape(-1, 3).astype(np.int32))
 
 
 def skin(points: Floats) -> Floats:
@@ -63,7 +63,9 @@ def upright(shape: Shape, start: ArrayLike, end: ArrayLike, thickness: float) ->
 
 def post(at: ArrayLike, width: float, low: float, high: float) -> Floats:
     """A square post."""
-    return skin(turned([(0, low), (0.7 * width, low), (0.7 * width, high), (0, high)], 4)) + np.append(at, 0)
+    return np.asarray(
+        skin(turned([(0, low), (0.7 * width, low), (0.7 * width, high), (0, high)], 4)) + np.append(at, 0)
+    )
 
 
 def turned(profile: ArrayLike, sides: int) -> Floats:

@@ -37,8 +37,7 @@ def enclose(site: Site) -> None:
             )
             gates = [_circle(along, _GATE_RADIUS - 0.12, _GATE_RADIUS)]
             gate = start + (end - start) * along / length
-            site.sight.keep_points([gate - (1.4, 0), gate + (1.4, 0)], 0.2, 2.6)
-            site.build_on(shapely.box(*(gate - (1.2, 2.0)), *(gate + (1.2, 2.5))))
+            _open_view(site, gate)
         windows = []
         if site.programme.has("lattice_window") and not (leaning and number == 0):
             count = int(length / _WINDOW_SPACING)
@@ -49,8 +48,9 @@ def enclose(site: Site) -> None:
                 if all(abs(x - gate.centroid.x) > 2.4 for gate in gates)
             ]
         _wall(site, start, end, height, roll, gates, windows)
-        if number == 2 and site.programme.wishes.asks("lattice_window", "white_wall", "courtyard"):
-            site.sight.keep_points([start, start + (end - start) * min(6 / length, 1)], 1.0, 2.6)
+        shown = site.programme.wishes.asks("lattice_window", "white_wall", "courtyard")
+        if number == 2 and (shown or not site.programme.has("corridor")):
+            site.sight.keep_points([start, start + (end - start) * min(6 / length, 1)], 1.3, 2.6)
     site.build_on(shapely.linearrings(plan.boundary).buffer(0.3, quad_segs=1))
 
 
@@ -63,6 +63,18 @@ def frame_view(site: Site) -> None:
     else:
         _wall(site, start, end, 3.4, 0.0, [], [(7, "viewing", site.programme["lattice"])])
     site.build_on(shapely.linestrings([start, end]).buffer(0.3, quad_segs=1))
+
+
+def _open_view(site: Site, gate: Floats) -> None:
+    """A gate is kept in view, and shows a sunny glade beyond it."""
+    site.sight.keep_points(gate + np.array([(-1.4, 0), (1.4, 0)]), 0.2, 2.6)
+    site.build_on(shapely.box(*(gate - (1.2, 2.0)), *(gate + np.array([1.2, 2.5]))))
+    onwards = gate - site.plan.view.eye[:2]
+    glade = gate + np.outer((3.5, 7, 8, 9.5), onwards / np.linalg.norm(onwards))
+    site.occupy(glade[:2], 3.0)
+    feet = site.ground.on(glade[1:] + np.array([(-0.6, 0), (0.9, 0), (-0.2, 0)]))
+    site.plant("azalea", feet[:2], (1.0, 1.4))
+    site.plant("shrub", feet[2:], 2.4)
 
 
 def _gate_side(corners: Floats, x: float) -> int:
@@ -100,7 +112,7 @@ def _lattice(outline: Shape, pattern: str, clear: Shape | None) -> Shape:
     """The bars' centre lines, left out where the view must be `clear`."""
     left, low, right, high = outline.bounds
     bars = twins.lattice_bars(pattern, (right - left) / _COARSER, (high - low) / _COARSER) * _COARSER
-    lines = shapely.intersection(shapely.linestrings(bars + (left, low)), outline)
+    lines = shapely.intersection(shapely.linestrings(bars + np.array([left, low])), outline)
     if clear is not None:
         lines = np.append(shapely.difference(lines, clear), clear.boundary)
     lines = shapely.get_parts(lines)
