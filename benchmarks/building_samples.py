@@ -1,7 +1,6 @@
 """Unselected samples of the flow models for `benchmarks.building_models`, and the manual's pictures."""
 
 import argparse
-import json
 import tempfile
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from parti.buildings.cutaway import cutaway
 from parti.buildings.drawings import contact_sheet
 from parti.buildings.flow.mending import mended
 from parti.buildings.flow.model import open_model
-from parti.buildings.flow.sampling import tile_spans
 from parti.buildings.generator import BuildingGenerator, building_of, massing_of
 from parti.buildings.massing.massing import PITCH
 from parti.buildings.storage import read_volume
@@ -56,8 +54,6 @@ def assemble():
     for seed, parameters in enumerate(ASSEMBLIES):
         volume, _ = building_of(parameters, seed)
         save(volume, SAMPLES / "assemblies" / f"{seed}.npz")
-        joins = [(axis, end) for axis in (0, 1) for _, end in tile_spans(volume.labels.shape[axis])[:-1]]
-        (SAMPLES / "assemblies" / f"{seed}.json").write_text(json.dumps(joins))
         shown["{width} x {depth} m, {plan}, {roof}".format(**parameters)] = volume
     draw("generator-assemblies", shown, 2, (800, 560))
 

@@ -22,7 +22,7 @@ def main():
     for name, settings in STAGES.items():
         real = [volumes_folder("open")] if "real_share" in settings else []
         model = MODELS / f"{name}.safetensors"
-        train_model(real, model, Training(start=start, clock=time.process_time, **settings))
+        train_model(real, model, Training(start=start, manner=0.3, clock=time.process_time, **settings))
         start = model
     shutil.copyfile(start, SHIPPED)
 

@@ -59,7 +59,9 @@ def test_measures_of_a_box():
     mass = np.pad(np.ones((50, 40, 31), bool), ((4, 4), (4, 4), (0, 4)))
     measures = measure_massing(Massing(mass, (1, 16)))
     assert measures["gross_area"] == 2 * 10 * 8
-    assert measures["compactness"] == pytest.approx(6 * 480 ** (2 / 3) / (2 * (80 + 60 + 48)), abs=1e-4)
+    assert measures["volume_compactness"] == pytest.approx(
+        6 * 480 ** (2 / 3) / (2 * (80 + 60 + 48)), abs=1e-4
+    )
     assert (measures["plan_fill"], measures["terrace_area"], measures["roof_slope"]) == (1, 0, 0)
 
 

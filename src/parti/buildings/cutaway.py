@@ -1,5 +1,7 @@
 """Axonometrics: the cutaway, cut back in terraces so that every storey shows its plan, and the X-ray."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image
 
@@ -27,7 +29,8 @@ _VEILS = {
 
 def cutaway(volume: Volume, size: tuple[int, int] = (1200, 900), floors: Floors | None = None) -> Image.Image:
     """The picture, from the corner that has the stairs against a far wall."""
-    return _picture(_terraced(volume, find_floors(volume) if floors is None else floors), volume.pitch, size)
+    floors = find_floors(volume) if floors is None else floors
+    return _picture(_terraced(volume, floors, _turns(volume.labels)), volume.pitch, size)
 
 
 def exterior(volume: Volume, size: tuple[int, int] = (1200, 900)) -> Image.Image:
@@ -36,11 +39,12 @@ def exterior(volume: Volume, size: tuple[int, int] = (1200, 900)) -> Image.Image
 
 
 def cut_open(volume: Volume) -> Scene:
-    """The cutaway as a model, to be seen from the south-east."""
-    return _scene(_terraced(volume, find_floors(volume)), volume.pitch)
+    """The cutaway as a model that stands where the building does, to be seen from the south-east."""
+    (mesh,) = _scene(_terraced(volume, find_floors(volume), 0), volume.pitch).meshes
+    return Scene([replace(mesh, vertices=mesh.vertices + volume.origin)])
 
 
-def _terraced(volume: Volume, floors: Floors) -> Labels:
+def _terraced(volume: Volume, floors: Floors, turns: int) -> Labels:
     plans = np.zeros((*volume.labels.shape[:2], max(1, len(floors.levels))), np.bool_)
     for storey, level in enumerate(floors.levels):
         here = np.abs(floors.z - level) * volume.pitch < 1
@@ -48,7 +52,6 @@ def _terraced(volume: Volume, floors: Floors) -> Labels:
     if not floors.levels:
         plans[:, :, 0] = volume.labels.any(axis=2)
     cuts = [level + volume.voxels(CUT_HEIGHT) for level in floors.levels] or [volume.labels.shape[2] * 3 // 4]
-    turns = _turns(volume.labels)
     cut = np.array(np.rot90(volume.labels, turns), order="C")
     _terrace(cut, np.rot90(plans, turns), cuts)
     return cut

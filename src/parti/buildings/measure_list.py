@@ -21,7 +21,7 @@ MEASURES: tuple[Measure, ...] = (
 MASSING_MEASURES: tuple[Measure, ...] = (
     Measure("gross_area", "m²", "All storeys, to the outer faces of their walls."),
     Measure("height", "m", "From the ground to the highest point."),
-    Measure("compactness", "", "The outer surface of a cube of equal volume, over the building's."),
+    Measure("volume_compactness", "", "The outer surface of a cube of equal volume, over the building's."),
     Measure("plan_fill", "", "The share of the rectangle around the plan that is built on."),
     Measure("terrace_area", "m²", "Roof that the storey above leaves free."),
     Measure("overhang_area", "m²", "Floor that has no storey under it."),

@@ -75,7 +75,7 @@ class ProgressBars(logging.Handler):
     def __call__(self, label: str, done: int, total: int) -> None:
         from tqdm import tqdm
 
-        if self._bar is None or self._bar.desc != label or done == 0:
+        if self._bar is None or (self._bar.desc, self._bar.total) != (label, total) or done < self._bar.n:
             self.close()
             interval = 0.1 if sys.stderr.isatty() else 10
             self._bar = tqdm(desc=label, total=total, delay=1, leave=False, mininterval=interval, unit="")

@@ -3,10 +3,11 @@
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import TypeVar
 
-from parti.compute.progress import track
+from parti.compute.progress import Relay, listening
 from parti.errors import PartiError
 
 Item = TypeVar("Item")
@@ -25,21 +26,24 @@ def parallel_map(
 
     workers = max(1, min(cpu_count(), len(items)))
     pool = Parallel(workers, backend="loky" if processes else "threading", return_as="generator")
-    idle, stopped = threading.Semaphore(workers), threading.Event()
+    idle, relay = threading.Semaphore(workers), Relay(label, len(items))
 
     def in_thread(item: Item) -> Result | PartiError | None:
-        with idle:
-            return None if stopped.is_set() else _attempt(function, item)
+        # A lone worker is the calling thread, so its own progress can be shown.
+        with idle, listening(relay) if workers > 1 else nullcontext():
+            return None if relay.stopped else _attempt(function, item)
 
+    relay.report(0)
     results = pool(map(delayed(partial(_attempt, function) if processes else in_thread), items))
     try:
-        # Wrapped, or stopping would close `results` before its warning is silenced.
-        yield from track((result for result in results), label, len(items))
+        for done, result in enumerate(results, 1):
+            yield result
+            relay.report(done)
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib warns when a batch is stopped early
             results.close()
         # Python aborts on its way out if a thread is still inside PyTorch or OpenCV.
-        stopped.set()
+        relay.stopped = True
         for _ in range(workers):
             idle.acquire()
         idle.release(workers)

@@ -47,6 +47,7 @@ class Training:
     minutes: float = 60.0
     steps: int | None = None  # instead of minutes; then a run can be repeated exactly
     real_share: float = 0.6
+    manner: float = 0.7  # how far the saved model follows those buildings, from 0 to 1
     rate: float = 0.001
     start: Path | None = SHIPPED  # None for random weights
     mixed_scales: bool = False
@@ -95,7 +96,7 @@ def train_model(
             network,
             Course(examples, share, training.rate, schedule, training.seed),
             folder / f"checkpoint-{digest.hexdigest()[:10]}.safetensors",
-            lambda outcome: _watch(network, float(bool(share)), outcome, out, folder),
+            lambda outcome: _watch(network, training.manner * bool(share), outcome, out, folder),
         )
     except DivergedError as error:
         raise PartiError(
@@ -111,6 +112,8 @@ def _check(training: Training, out: Path, *, has_data: bool) -> None:
         raise PartiError(
             f"The share of real buildings must be above 0 and at most 1, not {training.real_share}."
         )
+    if not 0 <= training.manner <= 1:
+        raise PartiError(f"The manner must be from 0 to 1, not {training.manner}.")
     if out.suffix.lower() != ".safetensors":
         raise PartiError(f"{out.name}: a model's name ends in .safetensors.")
     if training.start and out.resolve() == training.start.resolve():

@@ -16,7 +16,7 @@ def measure_massing(massing: Massing) -> dict[str, float]:
     measures = {
         "gross_area": plans.sum() * PITCH**2,
         "height": heights.max() * PITCH,
-        "compactness": 6 * np.count_nonzero(body) ** (2 / 3) / skin,
+        "volume_compactness": 6 * np.count_nonzero(body) ** (2 / 3) / skin,
         "plan_fill": outline.sum() / max(outline.any(axis=0).sum() * outline.any(axis=1).sum(), 1),
         "terrace_area": (plans[:-1] & ~plans[1:]).sum() * PITCH**2,
         "overhang_area": (plans[1:] & ~plans[:-1]).sum() * PITCH**2,
