@@ -4,6 +4,7 @@ Both trace the same matt grey model under the same sun and sky, so that they con
 """
 
 import time
+from dataclasses import replace
 
 import mitsuba as mi
 import numpy as np
@@ -15,6 +16,7 @@ from parti.render import tracing
 from parti.render.tracing.pictures import trace
 
 SIZE, SAMPLES, GREY, SUN = (300, 200), 4, 0.4, (-0.48, -0.64, 0.6)
+PEERS = (("scalar_rgb", 2), ("llvm_ad_rgb", 2))
 GARDEN = {"category": "ting_hexagonal", "season": "summer", "light": "noon", "weather": "clear"}
 
 
@@ -64,38 +66,35 @@ def mitsuba_mesh(part, surface):
     return mesh
 
 
-def beside_mitsuba(garden):
-    """Variance is measured between two seeds. Time × variance is the time needed for an equal error."""
-    mi.set_variant("scalar_rgb")
-    view = tracing.View(garden.plan.view.eye, garden.plan.view.target, garden.plan.view.field, upright=False)
-    stage, theirs = garden.stage.uncoloured(), mitsuba_scene(garden.scene, view)
+def mitsuba_tracer(variant, scene, view, roulette):
+    mi.set_variant(variant)
+    loaded, paths = (
+        mitsuba_scene(scene, view),
+        mi.load_dict({"type": "path", "max_depth": 13, "rr_depth": roulette}),
+    )
+    return lambda seed: np.array(mi.render(loaded, integrator=paths, seed=seed))[..., 1]
+
+
+def measured(name, tracer):
+    """The error is that of one picture, found from two seeds. A first run, not timed, compiles."""
+    first = tracer(1)
+    second, cpu, _ = timed(lambda: tracer(2))
+    error = np.sqrt(np.mean((first - second) ** 2) / 2)
+    return [name, (first + second).mean() / 2, 1e6 * cpu / (SAMPLES * first.size), error]
+
+
+def beside_mitsuba(garden, peers=PEERS):
+    view, stage = replace(garden.plan.view, upright=False), garden.stage.uncoloured()
     greys = dict.fromkeys(stage.materials, tracing.Material((GREY,) * 3))
     look = tracing.Look(greys, tracing.Sky(SUN, sun=(2, 2, 2), sun_spread=0))
-
-    def mitsuba(roulette):
-        paths = mi.load_dict({"type": "path", "max_depth": 13, "rr_depth": roulette})
-        return lambda seed: np.array(mi.render(theirs, integrator=paths, seed=seed))[..., 1]
-
-    tracers = {
-        "Parti": lambda seed: trace(stage, view, look, SIZE, seed, SAMPLES)[:, :, 0, 1],
-        "Mitsuba 3, roulette from the 2nd bounce": mitsuba(2),
-        "Mitsuba 3, from the 5th (its default)": mitsuba(5),
-    }
-    rows = []
-    for name, tracer in tracers.items():
-        (first, second), cpu, _ = timed(lambda tracer=tracer: (tracer(1), tracer(2)))
-        cost, variance = 1e6 * cpu / (2 * SAMPLES * first.size), np.mean((first - second) ** 2) / 2
-        rows.append([name, (first + second).mean() / 2, cost, variance**0.5, cost * variance])
-    rows = [[*row[:4], row[2] / rows[0][2], row[4] / rows[0][4]] for row in rows]
-    headings = [
-        "Tracer",
-        "Mean light",
-        "CPU-µs a path",
-        "Error",
-        "Time at equal paths",
-        "Time at equal error",
-    ]
-    show("Beside Mitsuba", headings, rows)
+    rows = [measured("Parti", lambda seed: trace(stage, view, look, SIZE, seed, SAMPLES)[:, :, 0, 1])]
+    for variant, roulette in peers:
+        tracer = mitsuba_tracer(variant, garden.scene, view, roulette)
+        rows.append(measured(f"Mitsuba 3, {variant}, rr_depth {roulette}", tracer))
+    rows = [[*row, row[2] * row[3] ** 2 / (rows[0][2] * rows[0][3] ** 2)] for row in rows]
+    show(
+        "Beside Mitsuba", ["Tracer", "Mean light", "CPU-µs a path", "Error", "Time for an equal error"], rows
+    )
 
 
 def main():

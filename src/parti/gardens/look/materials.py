@@ -32,10 +32,11 @@ _GROUND: dict[str, Rgb] = {
 def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
     """With `lit`, lanterns and paper windows glow."""
     ground = _GROUND.get(season or "summer", _GROUND["summer"])
+    through_leaves = (0.5, 0.45, 0.2) if season == "winter" else (1.2, 1.0, 0.35)  # evergreens are leathery
     timber = Material((0.068, 0.024, 0.016), patterns.grain(), 0.8, 0.0001, gloss=0.8, roughness=0.42)
     stone = Material(stain=(0.33, 0.33, 0.27), stain_cover=0.48, stain_size=6, streaks=2, damp=0.5)
     rock = replace(
-        stone, texture_size=2.2, stain=(0.26, 0.27, 0.22), stain_cover=0.48, stain_size=5, damp=0.4, moss=0.3
+        stone, texture_size=2.2, stain=(0.3, 0.305, 0.29), stain_cover=0.48, stain_size=5, damp=0.4, moss=0.3
     )
     floor = Material(stain=(0.55, 0.62, 0.42), stain_cover=0.25, stain_size=13, gloss=0.3, roughness=0.6)
     earth = Material(texture_size=3, relief=0.004, stain_cover=0.35, stain_size=17, damp=0.3)
@@ -79,7 +80,7 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
             texture_size=2.6,
             relief=0.005,
         ),
-        "limestone": replace(rock, colour=(0.3, 0.29, 0.265), texture=patterns.eroded(), relief=0.035),
+        "limestone": replace(rock, colour=(0.31, 0.305, 0.29), texture=patterns.eroded(), relief=0.035),
         "yellow_stone": replace(rock, colour=(0.34, 0.265, 0.17), texture=patterns.strata(), relief=0.014),
         "paving": replace(
             floor, colour=(0.235, 0.22, 0.195), texture=patterns.pebbles(), texture_size=2.1, relief=0.008
@@ -96,11 +97,11 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
             earth, colour=(0.1, 0.075, 0.048), texture=patterns.mottle(0.22), stain=(0.6, 1.0, 0.5)
         ),
         "hill": Material(
-            (0.04, 0.075, 0.04),
-            patterns.turf(),
-            260,
-            0.8,
-            stain=(0.6, 0.7, 0.7),
+            (0.022, 0.045, 0.04),
+            patterns.mottle(0.16),
+            420,
+            0.7,
+            stain=(0.5, 0.6, 0.75),
             stain_cover=0.4,
             stain_size=500,
         ),
@@ -109,11 +110,14 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
             (0.7, 0.76, 0.76), patterns.furrows(), 1.2, 0.01, gloss=1, translucency=(0.3, 0.3, 0.3)
         ),
         "paper": Material(
-            (0.3, 0.27, 0.21),
+            (0.36, 0.33, 0.28),
             patterns.mottle(0.05),
+            stain=(0.55, 0.45, 0.36),
+            stain_cover=0.5,
+            stain_size=15,
             gloss=1,
             roughness=0.15,
-            glow=(0.62 * lit, 0.29 * lit, 0.075 * lit),
+            glow=(0.72 * lit, 0.37 * lit, 0.12 * lit),
         ),
         "lantern": Material(
             (0.6, 0.035, 0.02),
@@ -125,7 +129,7 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
         "bark": Material(
             (0.055, 0.044, 0.034), patterns.furrows(), 1.0, 0.006, stain=(0.8, 1.05, 0.7), stain_cover=0.3
         ),
-        "leaf": Material((0.08, 0.16, 0.03), gloss=1.3, roughness=0.45, translucency=(1.2, 1.0, 0.35)),
+        "leaf": Material((0.08, 0.16, 0.03), gloss=1.3, roughness=0.45, translucency=through_leaves),
         "stem": Material((0.1, 0.16, 0.04), gloss=1, roughness=0.4),
         "petal": Material((0.8, 0.6, 0.65), translucency=(0.5, 0.45, 0.45)),
     }

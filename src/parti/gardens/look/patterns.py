@@ -13,7 +13,7 @@ _WARM = np.array([1.0, 0.0, -1.3], np.float32)
 
 @cache
 def mottle(strength: float) -> Floats:
-    """Limewash, fired clay, earth."""
+    """Limewash, earth, and from afar a wood."""
     grain = noise(10, 0.4, 0.008)
     return texture(1 + strength * grain, grain)
 
@@ -86,9 +86,10 @@ def eroded() -> Floats:
     """Limestone: creased and pitted by water, dark in its hollows."""
     creases = np.sqrt(np.abs(noise(17, 0.35, 0.03, falloff=1.5)) + 0.03)
     pits = np.maximum(noise(18, 0.08, 0.03) - 1.2, 0)
-    rough = noise(19, 0.2, 0.008)
+    rough = noise(19, 0.2, 0.006, falloff=0.8)
+    veins = np.exp(-((noise(29, 0.5, 0.05, falloff=1.6) / 0.05) ** 2))
     height = creases - 0.6 * pits + 0.1 * rough
-    shade = (0.55 + 0.5 * creases) * np.exp(0.12 * rough - 0.7 * pits)
+    shade = (0.55 + 0.5 * creases) * np.exp(0.2 * rough - 0.5 * pits + 0.35 * veins)
     return texture(shade[..., None] * (1 + 0.03 * noise(20, 0.5, 0.05)[..., None] * _WARM), height)
 
 
@@ -111,7 +112,7 @@ def furrows() -> Floats:
 
 @cache
 def turf() -> Floats:
-    """Grass and moss, and from afar the crowns of a wood."""
+    """Grass and moss."""
     blades, drifts = noise(25, 0.04, 0.006, falloff=0.5), noise(26, 0.3, 0.03)
     return texture(
         np.exp(0.28 * blades + 0.14 * drifts)[..., None] * (1 + 0.07 * drifts[..., None] * _WARM), blades

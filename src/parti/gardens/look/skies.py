@@ -25,12 +25,12 @@ _DAY = Sky(
 _NIGHT = Sky(
     sun=(0.05, 0.07, 0.12),
     sun_spread=0.2,
-    zenith=(0.006, 0.02, 0.09),
-    horizon=(0.06, 0.12, 0.28),
+    zenith=(0.003, 0.012, 0.055),
+    horizon=(0.055, 0.105, 0.24),
     cloud_cover=0.3,
     cloud=(0.09, 0.12, 0.22),
     cloud_shade=(0.03, 0.045, 0.1),
-    skylight=(3.6, 2.9, 2.0),
+    skylight=(4.4, 3.4, 2.9),
     fill=(0.006, 0.009, 0.016),
     haze=0.003,
     haze_height=60,
@@ -45,14 +45,14 @@ _LIGHTS: dict[str | None, tuple[Sky, Film, float, float]] = {
             _DAY,
             sun=(4.0, 3.15, 2.0),
             zenith=(0.16, 0.44, 1.1),
-            horizon=(1.5, 1.5, 1.42),
+            horizon=(1.42, 1.52, 1.45),
             glow=(3.0, 1.9, 0.7),
             cloud=(2.3, 2.0, 1.65),
             cloud_cover=0.3,
             skylight=(1.1, 1.05, 1.02),
             haze=0.0022,
             haze_height=40,
-            haze_colour=(0.6, 0.72, 0.86),
+            haze_colour=(0.55, 0.75, 1.0),
             mist=0.003,
             shafts=0.1,
         ),
@@ -79,7 +79,7 @@ _LIGHTS: dict[str | None, tuple[Sky, Film, float, float]] = {
         112,
         15,
     ),
-    "night": (_NIGHT, Film(0.24, 1.05, 0.1), 110, 50),
+    "night": (_NIGHT, Film(0.22, 0.95, 0.1), 110, 50),
     "moonlight": (
         replace(
             _NIGHT, sun=(0.2, 0.28, 0.46), sun_spread=0.02, disc=(0.8, 0.7, 0.42), glow=(0.03, 0.05, 0.08)
@@ -94,8 +94,8 @@ DARK = ("dusk", "night", "moonlight")
 _WEATHERS = {
     "overcast": (0.2, 0.003, 90.0, 0.0, 0.9),
     "mist": (0.25, 0.022, 22.0, 0.022, 0.95),
-    "rain": (0.08, 0.009, 50.0, 0.002, 0.8),
-    "snow": (0.28, 0.006, 60.0, 0.0, 0.95),
+    "rain": (0.08, 0.009, 50.0, 0.002, 1.0),
+    "snow": (0.28, 0.006, 60.0, 0.0, 1.08),
 }
 
 
@@ -112,7 +112,7 @@ def sky_and_film(view: View, light: str | None, weather: str | None) -> tuple[Sk
     if weather not in _WEATHERS:
         return sky, film
     sunlight, haze, haze_height, mist, exposure = _WEATHERS[weather]
-    grey = _paled(sky.horizon, 0.2 if light in DARK else 0.5, 1.0)
+    grey = _paled(sky.horizon, 0.2 if light in DARK else 0.4, 1.0)
     sky = replace(
         sky,
         sun=_paled(sky.sun, 0.4, sunlight),

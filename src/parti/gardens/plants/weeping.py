@@ -24,7 +24,7 @@ def willow(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     centres = outward * reach[:, None] + UP * (4.6 + 3.9 * rise + random.normal(0, 0.3, locks))[:, None]
     centres[:, 0] += 0.17 * centres[:, 2]
     tips = (centres[:, None] + in_ball(random, locks, each) * [0.55, 0.55, 0.4]).reshape(-1, 3)
-    wood = grow_tree(random, tips, 0.22, 0.36, 0.14)
+    wood = grow_tree(random, tips, 0.2, 0.36, 0.14)
     throw = unit(outward.repeat(each, axis=0) + in_ball(random, len(tips))) * [1, 1, 0]
     throw *= random.uniform(0.3, 0.9, (len(tips), 1))
     falls = random.uniform(0.45, 1, locks).repeat(each) * random.uniform(0.5, 1, len(tips))
@@ -39,7 +39,7 @@ def willow(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
         tips + 1.2 * throw + (sway * falls),
     ]
     parts = [
-        *wood.meshes(0.016 if season in _WILLOW else 0),
+        *wood.meshes(),
         _stems(random, strands, 6, 0.007, "566030 787c3c" if season in _WILLOW else "6a5e38 94844c"),
     ]
     if season in _WILLOW:

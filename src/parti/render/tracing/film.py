@@ -18,6 +18,8 @@ def denoise(exposed: Floats, quickly: bool) -> Floats:
     import mitsuba_oidn as oidn
 
     light, colours, normals = (np.ascontiguousarray(np.nan_to_num(exposed[:, :, k, :3])) for k in range(3))
+    for guide in (colours, normals):  # ripples make them grainy, and the denoiser would keep that grain
+        guide += (blur(guide, 0.9) - guide) * exposed[:, :, 2, 3:].clip(0, 1)
     denoiser = oidn.Device(oidn.DeviceType.CPU).new_filter("RT")
     clean = np.empty_like(light)
     for name, image in (("color", light), ("albedo", colours), ("normal", normals), ("output", clean)):

@@ -54,7 +54,7 @@ def expose(
     seed: int,
     film: Floats,
 ) -> None:
-    """Fills rows of `film`, (height, width, 3, 4), with the mean light, surface colour and normal."""
+    """Fills rows of `film`, (height, width, 3, 4), as `pictures.trace` describes it."""
     width = film.shape[1]
     for tile in range(0, width, 8):  # neighbouring rays find the same nodes in the cache
         for row in rows:
@@ -131,7 +131,7 @@ def _follow(
                 surface = weathered(setting, surface, facet, point, passing[1] > 0)
 
         through_leaf = lesser(surface.colour * passing, vector(1.0, 1.0, 1.0) - surface.colour)
-        glow = triple(material.glow)
+        glow = triple(material.glow) * lesser((surface.colour + 1e-3) / (colour + 1e-3), 1.0)
         if not (matt_bounces and material.lamp[0]):  # a lamp's light has been counted already
             light += weight * glow
         light += weight * _sunlight(
@@ -144,7 +144,7 @@ def _follow(
         if matt_bounces:
             light += weight * surface.colour * triple(sky.fill)
         shown += lesser(surface.colour + glow, 1.0) * guiding
-        shown_normal += surface.normal * (guiding * (0.0 if material.clarity else 1.0))
+        shown_normal += (vector(0.0, 0.0, 0.0, 1.0) if material.clarity else surface.normal) * guiding
 
         side = _LIFT
         if material.clarity:

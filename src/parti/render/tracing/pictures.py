@@ -43,7 +43,10 @@ def preview(
 
 
 def trace(stage: Stage, view: View, look: Look, size: tuple[int, int], seed: int, samples: int) -> Floats:
-    """Before denoising, (height, width, 3, 4): each pixel's light, surface colour and normal, and a spare."""
+    """Before denoising, (height, width, 3, 4): each pixel's light, surface colour and normal.
+
+    The fourth number beside the normal is the share of the pixel that is water.
+    """
     if not 1 <= samples <= 4096:
         raise PartiError(f"A picture takes 1 to 4096 samples a pixel, not {samples}.")
     frame, setting = view.frame(size), arrange(stage, look)

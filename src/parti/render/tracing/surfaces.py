@@ -86,8 +86,8 @@ def weathered(setting: Setting, surface: Surface, facet: Facet, point: Lanes, th
     sky = setting.sky[0]
     patches = sample(setting.textures, PATCHES, 0.17 * (point[0] + point[2]), 0.17 * (point[1] - point[2]))[0]
     if sky.snow:
-        rise = abs(facet.smooth[2]) - 0.16 if thin else facet.smooth[2]
-        cover = ramp(rise + 0.1 * patches[2], 1.1 - 0.6 * sky.snow, 1.2 - 0.6 * sky.snow)
+        rise = abs(facet.smooth[2]) - 0.52 + 0.05 * patches[2] if thin else facet.smooth[2]
+        cover = ramp(rise + 0.1 * patches[2], 1.1 - 0.82 * sky.snow, 1.2 - 0.8 * sky.snow)
         drift = unit(facet.smooth + vector(patches[0], patches[1]) * 0.05)
         colour = mix(surface.colour, vector(0.86, 0.88, 0.92), cover)
         return Surface(colour, unit(mix(surface.normal, drift, cover)), surface.gloss * (1 - cover), 0.4)
