@@ -136,7 +136,7 @@ def _outer_form(values: Parameters, seed: int, site: Site) -> "Massing":
             f"The building would take over {MOST_VOXELS // 10**6} million voxels. Make it smaller or lower."
         )
     plan, roof, strangeness = str(values["plan"]), str(values["roof"]), float(values["strangeness"])
-    form = Form(width, depth, storeys, plan, roof, strangeness, site.form)
+    form = Form(width, depth, storeys, plan, roof, strangeness, site.form, round(12 + 36 * strangeness))
     return random_massing(form, np.random.default_rng([seed, 0]))
 
 

@@ -26,7 +26,8 @@ from parti.workflows.drafts import Added, Prepared, prepare, store, with_made
 from parti.workflows.names import design_named
 
 MAX_COUNT = 1000
-_LIKENESS = (0.72, 0.3)  # at strength 0 and 1; higher copies the building, and lower forgets it
+_LIKENESS = (0.5, 0.04)  # at strength 0 and 1; higher copies the building, and lower forgets it
+_BLEND_LIKENESS = 0.33  # higher keeps the walls of both parents, and makes a maze
 _Building = tuple[Volume, Massing]
 
 
@@ -97,7 +98,7 @@ def blend_buildings(
     def edit(share: float) -> _Edit:
         def work(model: Model, _: int) -> _Building:  # one seed for all steps, so that they form a series
             massing, stretched = between(parents[0], parents[1], share, np.random.default_rng(seed))
-            start = Start(tuple(zip(stretched, (1 - share, share), strict=True)), 0.58)
+            start = Start(tuple(zip(stretched, (1 - share, share), strict=True)), _BLEND_LIKENESS)
             labels = model.generate(massing, seed, start=start)
             return Volume(labels, PITCH, -PITCH * np.array([MARGIN, MARGIN, 0])), massing
 

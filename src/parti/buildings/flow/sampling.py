@@ -13,7 +13,8 @@ from parti.buildings.massing.massing import OUTSIDE, Massing
 from parti.buildings.volume import TILE, Labels, Mask
 from parti.compute.progress import track
 
-STEPS = 40
+_STEPS = 40
+_COOL = 0.15  # past this clarity the rooms are settled, and full noise would only fray their edges
 _BEHIND = 16  # a tile sees this much of what stands
 _AHEAD = 8  # and leaves this much of its far side to the next
 _STRIDE = TILE - _BEHIND - _AHEAD
@@ -39,9 +40,6 @@ class Sampler:
     network: Network
     real: float
     heat: float = 1.0  # scales the noise: lower is plainer, higher is wilder
-    steps: int = STEPS
-    cool: float = 0.15
-    power: float = 1.0
 
     def fill(self, massing: Massing, seed: int, start: Start | None = None) -> Labels:
         """The labels of a building in this massing. Memory for all but the labels is that of one tile."""
@@ -80,7 +78,7 @@ class Sampler:
         joined, real = np.arange(count) > 0, np.full(count, self.real)
         setting = Setting.of(by_patch(guide), by_patch(known), joined, real, like)
         noise = _Noise(setting.odds, rng)
-        shares = np.linspace(likeness, 1, max(round(self.steps * (1 - likeness)), 1) + 1)
+        shares = np.linspace(likeness, 1, max(round(_STEPS * (1 - likeness)), 1) + 1)
         clarities = np.exp(log_clarity(shares)).tolist()
         evidence = noise.next().contiguous() * self.heat
         for source, share in sources:
@@ -95,9 +93,7 @@ class Sampler:
         for now, then in pairwise(clarities):
             gain, expected = then**2 - now**2, odds_at(now).softmax(0)
             evidence.mul_(now / then).add_(expected.float(), alpha=gain / then)
-            evidence.add_(
-                noise.next(), alpha=self.heat * min(1, self.cool / now) ** self.power * gain**0.5 / then
-            )
+            evidence.add_(noise.next(), alpha=self.heat * min(1, _COOL / now) * gain**0.5 / then)
         return by_column(odds_at(clarities[-1]).float().cpu().numpy().argmax(0).astype(np.uint8))
 
 

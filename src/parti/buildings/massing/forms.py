@@ -26,6 +26,7 @@ class Form:
     roof: str = "flat"
     strangeness: float = 0.0
     footprint: Mask | None = None  # instead of `plan`; it has the shape (width, depth)
+    overhang: int = 200  # the farthest that a storey may reach past the one below
 
 
 def random_massing(form: Form, rng: np.random.Generator) -> Massing:
@@ -40,7 +41,7 @@ def random_massing(form: Form, rng: np.random.Generator) -> Massing:
     size = np.clip(np.sqrt(form.width * form.depth) / 55, 1, 5)
     for _ in range(int(size * (0.6 + 3.5 * form.strangeness + rng.random()))):
         changed = _changed(plans, lines, form.strangeness, rng)
-        if np.array_equal(changed.any(axis=0), base) and _is_sound(changed):
+        if np.array_equal(changed.any(axis=0), base) and _is_sound(changed, form.overhang):
             plans = changed
     top = levels[-1] + 24 if levels[-1] > TILE - 3 or size > 1.1 else TILE
     mass = _roofed(plans, levels, top, form.roof, rng)
@@ -115,7 +116,9 @@ def _changed(plans: Mask, lines: list[list[int]], strangeness: float, rng: np.ra
     return plans
 
 
-def _is_sound(plans: Mask) -> bool:
+def _is_sound(plans: Mask, overhang: int) -> bool:
+    if (plans[1:] & ~ndimage.maximum_filter(plans[:-1], (1, 2 * overhang + 1, 2 * overhang + 1))).any():
+        return False
     if any(ndimage.label(plan)[1] != 1 for plan in plans):
         return False
     if (ndimage.grey_opening(plans, (1, 14, 14)) != plans).any() or plans.sum((1, 2)).min() < 900:
