@@ -1,6 +1,6 @@
 """Suggestions of buildings and gardens after 16 simulated picks.
 
-Each simulated juror has a random liking for every choice of two parameters, and for more or less of one measure.
+Each simulated juror likes each choice of two parameters by a random amount, and more or less of one measure.
 """
 
 import argparse

@@ -5,7 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 import parti
+from parti.buildings.example import box
 from parti.buildings.storage import read_volume
+from parti.geometry.scene import Scene
+from parti.geometry.write import write_scene
 from parti.workflows.buildings_storeys import volume_path
 
 SMALL = {"width": 8, "depth": 7, "storeys": 1, "plan": "block", "roof": "flat", "strangeness": 0}
@@ -43,6 +46,9 @@ def test_sliders_a_footprint_and_an_assembly_that_is_stopped(study, serve, visit
 
     press(page, "Massing")
     press(page, "Your own form")
+    (tmp_path / "block.obj").write_bytes(write_scene(Scene([box((0, 0, 0), (8, 8, 8))]), ".obj"))
+    page.get_by_label("Massing model").set_input_files(tmp_path / "block.obj")
+    expect(page.locator(".about")).to_contain_text("Your massing is 8")
     (tmp_path / "plot.csv").write_text("x,y\n50000,0\n59000,0\n59000,7000\n50000,7000\n")
     page.get_by_label("Units of the file").select_option("mm")
     page.get_by_label("Footprint").set_input_files(tmp_path / "plot.csv")
@@ -60,6 +66,9 @@ def test_a_building_is_regenerated_in_part_varied_and_blended(study, serve, visi
     parti.generate(study, "buildings", 1, fixed=SMALL)
     url = serve(study).url
     page = visit(f"{url}#design/1")
+    expect(page.locator(".stage .tabs button")).to_have_text(
+        ["Cutaway", "Outside", "Plan 1", "Section", "3D"]
+    )
     press(page, "Regenerate a part")
     page.get_by_label("How many").fill("1")
     plan = page.locator(".region").bounding_box()

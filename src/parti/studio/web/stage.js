@@ -6,7 +6,7 @@ import { zoom } from "./zoom.js";
 
 function pictureTitles({ design: { pictures, origin }, building }) {
   if (!building || origin.source) return pictures.map((_, page) => (page ? `${page + 1}` : "Picture"));
-  return ["Cutaway", ...pictures.slice(2).map((_, storey) => `Plan ${storey + 1}`), "Section"];
+  return ["Cutaway", "Outside", ...pictures.slice(3).map((_, storey) => `Plan ${storey + 1}`), "Section"];
 }
 
 function viewing({ design: { origin }, models, building }) {
