@@ -15,31 +15,37 @@ _DECK = 0.06
 
 def cross_water(site: Site) -> None:
     """High bridges close the inlet, one behind another. A zigzag bridge skims the water in front of them."""
-    plan, programme, y = site.plan, site.programme, 0.5
-    if programme.has("arch_bridge"):
-        _arch(site, *_span(site, np.array([plan.slots["inlet"], y]), 10 * plan.side))
-        y += 4.5
-    if programme.has("covered_bridge"):
-        _covered(site, *_span(site, np.array([plan.slots["inlet"] + 0.2 * y * plan.side, y]), -6 * plan.side))
-        y += 4.5
-    landing = plan.headlands.middle if plan.headlands.side != plan.side else plan.headlands.far
-    ashore = programme.has("pond") and plan.focus.size.shore is None and plan.terrace is None
-    if (
-        programme.has("zigzag_bridge") and ashore and landing is not None and y < 1
-    ):  # it leads to the building
-        goal = plan.focus.world((0.35 * plan.side * plan.focus.size.width, -plan.focus.size.depth / 2))
-        east, north = goal - landing
-        _zigzag(
-            site,
-            *_span(
-                site, 0.65 * landing + 0.35 * goal + (0.8 * plan.side, 0), np.degrees(np.arctan2(north, east))
-            ),
+    plan, programme, nearest = site.plan, site.programme, 0.5
+    for kind, build, angle in (("arch_bridge", _arch, 10), ("covered_bridge", _covered, -6)):
+        if programme.has(kind):
+            start, end = _narrows(site, nearest, angle * plan.side)
+            build(site, start, end)
+            nearest = (start[1] + end[1]) / 2 + 4.2
+    if programme.has("zigzag_bridge"):
+        _zigzag(site, *_low_crossing(site))
+
+
+def _narrows(site: Site, nearest: float, angle: float) -> tuple[Floats, Floats]:
+    """A short span over the inlet, not far beyond y = `nearest`."""
+    x, ys = site.plan.slots["inlet"], nearest + np.arange(0, 8, 1.5)
+    spans = [_span(site, np.array([x + 0.2 * y * site.plan.side, y]), angle) for y in ys]
+    lengths = np.array([np.linalg.norm(end - start) for start, end in spans])
+    return spans[int(np.argmin(np.maximum(lengths, 8) + 0.3 * ys))]
+
+
+def _low_crossing(site: Site) -> tuple[Floats, Floats]:
+    """From a headland towards the building if the way is clear, or else across the inlet's mouth."""
+    plan, side, focus = site.plan, site.plan.side, site.plan.focus
+    pond, alone = site.programme.has("pond"), not site.programme.has("arch_bridge", "covered_bridge")
+    landing = plan.headlands.middle if plan.headlands.side != side else plan.headlands.far
+    if pond and alone and landing is not None and focus.size.shore is None and plan.terrace is None:
+        east, north = way = focus.world((0.35 * side * focus.size.width, -focus.size.depth / 2)) - landing
+        return _span(
+            site, landing + 0.35 * way + np.array([0.8 * side, 0]), np.degrees(np.arctan2(north, east))
         )
-    elif programme.has("zigzag_bridge"):
-        ahead = 2.5 if y < 1 or not programme.has("pond") else 5.0
-        _zigzag(
-            site, *_span(site, np.array([plan.slots["inlet"] - 0.5 * plan.side, -ahead]), -22 * plan.side)
-        )
+    return _span(
+        site, np.array([plan.slots["inlet"] - 0.5 * side, -2.5 if alone or not pond else -5]), -22 * side
+    )
 
 
 def balustrade(line: Floats, floor: float, height: float = 0.42) -> list[Floats]:

@@ -75,7 +75,7 @@ def step_back(plan: Plan, model: Scene) -> Plan:
         built = np.isfinite(maps(stage, own, (48, 32)).depth)
         return float(abs(built.mean() - _FRAME) + 2 * built[9:20, 16:32].mean())
 
-    back = min(np.arange(-0.3, 4.6, 0.3).tolist(), key=misfit)
+    back = min(np.arange(-2.1, 4.6, 0.3).tolist(), key=misfit)
     return replace(plan, view=replace(view, eye=(view.eye[0], view.eye[1] - back, z)))
 
 

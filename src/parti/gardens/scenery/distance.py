@@ -24,7 +24,7 @@ def borrow_pagoda(site: Site) -> None:
     if view.upright or site.programme["viewpoint"] == "low_angle":
         heads = site.sight.places(places + np.array([0, 0, _PAGODA_HEIGHT]))[:, 1]
         foot, height = (
-            places[np.argmin(abs(heads - (0.2 if site.programme.opening else 0.1)))],
+            places[np.argmin(abs(heads - (0.2 if site.programme.opening else 0.13)))],
             _PAGODA_HEIGHT,
         )
     else:  # from above, only a small pagoda close behind the wall can be seen

@@ -38,7 +38,8 @@ class Ground:
         rounded = plan.clearing.buffer(-0.5, quad_segs=3).buffer(0.9, quad_segs=3).buffer(-0.4, quad_segs=3)
         self.pond = rounded if programme.has("water") else shapely.Polygon()
         self.paving = self._paving(rounded) if programme.has("paving") else shapely.Polygon()
-        self.water, self.paved = self.distances(self.pond), self.distances(self.paving)
+        level = shapely.geometrycollections([self.paving, plan.terrace])
+        self.water, self.paved = self.distances(self.pond), self.distances(level)
         self.outside = self.distances(shapely.polygons(plan.boundary))
         self.pads = [(one, self.distances(one.footprint)) for one in plan.buildings]
         self._swell = ndimage.gaussian_filter(rng.standard_normal(self._shape), 2.5 / self._cell)

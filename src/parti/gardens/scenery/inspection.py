@@ -25,7 +25,6 @@ SHOWN_BY = {
 class Inspection:
     """What the camera sees."""
 
-    shares: dict[str, float]  # of the picture, by label
     visible: float  # the share of the building above its floor that nothing hides
     faults: list[str]
 
@@ -57,7 +56,7 @@ class Inspector:
             share = sum(shares.get(label, 0) for label in SHOWN_BY.get(id, (id,)))
             if share < LEAST_SHARE / (3 if id in _SMALL else 1):
                 faults.append(f"The brief asks for {id.replace('_', ' ')}, which this picture does not show.")
-        return Inspection(shares, visible, faults)
+        return Inspection(visible, faults)
 
 
 def _pixels(seen: Maps, labels: tuple[str, ...]) -> NDArray[np.bool_]:

@@ -38,9 +38,10 @@ def plant_specimens(site: Site) -> None:
     """Each plant that the brief names, where it can be seen."""
     station, side = site.plan.station, site.plan.side
     usual = [(-0.75, 0.9), (0.7, 0.85), (-0.6, 1.1), (0.5, 1.15), (0.9, 0.6), (-0.9, 0.6)]
+    small = {"peony": site.plan.headlands.near, "wisteria": site.plan.headlands.middle}  # lost from afar
     for number, species in enumerate(filter(site.programme.wishes.asks, SPECIMENS)):
         kind, (across, along) = SPECIES[species], usual[number % len(usual)]
-        near = station.spot(across * side, 0.5 if species == "peony" else along)
+        near = small.get(species, station.spot(across * side, along))
         radius = max(kind.radius, 1.2)
         foot = site.show(site.wished_place(species, near, radius), 0.8 * radius, kind.height)
         _set(site, species, foot[None], kind.height)
@@ -196,7 +197,10 @@ def _scatter(
         tall = kind.height * site.rng.uniform(0.75, 1.2, these.sum()) if heights is None else heights[these]
         boxes = site.sight.boxes(feet[these], 0.85 * kind.radius * tall / kind.height, tall)
         crowns = feet[these], kind.radius * tall / kind.height, tall
-        harmful = site.shading(*crowns) | (site.crowding(*crowns) & (tall > 1))
+        close = np.linalg.norm(feet[these] - site.plan.view.eye, axis=1) < 5 * (
+            tall > 0.45
+        )  # leaves are coarse
+        harmful = close | site.shading(*crowns) | (site.crowding(*crowns) & (tall > 1))
         looming = (boxes[:, 3] - boxes[:, 1] > 0.3 + 0.12 * tall) & (site.sight.unseen(boxes) < 0.95)
         free = np.flatnonzero((site.sight.intrusion(boxes) < tolerance) & ~looming & ~harmful)[:limit]
         _set(site, species, feet[these][free], tall[free])

@@ -95,17 +95,18 @@ class Site:
         return np.asarray(np.min(gaps, axis=0) < 0.85 * radii)
 
     def shading(self, feet: Floats, radii: Floats, heights: Floats) -> NDArray[np.bool_]:
-        """Whether each tree would stand between the sun and the building's front."""
-        focus = self.plan.focus
-        front = np.append(focus.world((0, -focus.size.depth / 2)), focus.at[2] + 2)
-        level = np.linalg.norm(self._sun[:2])
-        along, across = (
-            (feet - front)[:, :2] @ np.array([self._sun[:2], self._sun[1::-1] * (1, -1)]).T / level
-        ).T
-        beam = front[2] + (along - 0.4 * radii) * self._sun[2] / level
-        return np.asarray(
-            (along > 0) & (abs(across) < radii + 0.3 * focus.size.width) & (feet[:, 2] + heights > beam)
-        )
+        """Whether each tree would stand between the sun and a building's front, or the bridges."""
+        plan, level = self.plan, np.linalg.norm(self._sun[:2])
+        axes = np.array([self._sun[:2], self._sun[1::-1] * (1, -1)]) / level
+        sunlit = [(np.array([plan.slots["inlet"], 0]), 2.0, 1.0)]
+        for one in [plan.focus] if plan.inside else plan.buildings:
+            sunlit.append((one.world((0, -one.size.depth / 2)), one.at[2] + 2, 0.3 * one.size.width))
+        shades = np.zeros(len(feet), bool)
+        for place, z, half_width in sunlit:
+            along, across = axes @ (feet[:, :2] - place).T
+            beam = z + (along - 0.4 * radii) * self._sun[2] / level
+            shades |= (along > 0) & (abs(across) < radii + half_width) & (feet[:, 2] + heights > beam)
+        return shades
 
     def show(self, near: Floats, radius: float, height: float, among: Floats | None = None) -> Floats:
         """The best place near `near` for a thing that must be seen. It is then kept in view."""
@@ -113,7 +114,7 @@ class Site:
         feet = self.ground.on(points if len(points) else self.points)
         boxes = self.sight.boxes(feet, radius, height)
         faults = 2 * self.sight.unseen(boxes) + np.clip(self.sight.intrusion(boxes) - 1, 0, 2)
-        faults += self.crowding(feet, np.array(radius), np.array(height))
+        faults += 3 * self.crowding(feet, np.array(radius), np.array(height))
         faults += np.clip(0.6 - self.room(feet) / max(radius, 0.5), 0, 2) * 3
         best = np.argmin(np.linalg.norm(feet[:, :2] - near, axis=1) / self.plan.station.reach + faults)
         foot: Floats = feet[best]
