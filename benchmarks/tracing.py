@@ -16,7 +16,6 @@ from parti.render import tracing
 from parti.render.tracing.pictures import trace
 
 SIZE, SAMPLES, GREY, SUN = (300, 200), 4, 0.4, (-0.48, -0.64, 0.6)
-PEERS = (("scalar_rgb", 2), ("llvm_ad_rgb", 2))
 GARDEN = {"category": "ting_hexagonal", "season": "summer", "light": "noon", "weather": "clear"}
 
 
@@ -66,31 +65,29 @@ def mitsuba_mesh(part, surface):
     return mesh
 
 
-def mitsuba_tracer(variant, scene, view, roulette):
-    mi.set_variant(variant)
-    loaded, paths = (
-        mitsuba_scene(scene, view),
-        mi.load_dict({"type": "path", "max_depth": 13, "rr_depth": roulette}),
-    )
-    return lambda seed: np.array(mi.render(loaded, integrator=paths, seed=seed))[..., 1]
+def mitsuba_tracer(scene, roulette):
+    paths = mi.load_dict({"type": "path", "max_depth": 13, "rr_depth": roulette})
+    return lambda seed: np.array(mi.render(scene, integrator=paths, seed=seed))[..., 1]
 
 
 def measured(name, tracer):
-    """The error is that of one picture, found from two seeds. A first run, not timed, compiles."""
-    first = tracer(1)
-    second, cpu, _ = timed(lambda: tracer(2))
+    """The error is that of one picture, found from two seeds."""
+    (first, second), cpu, _ = timed(lambda: (tracer(1), tracer(2)))
     error = np.sqrt(np.mean((first - second) ** 2) / 2)
-    return [name, (first + second).mean() / 2, 1e6 * cpu / (SAMPLES * first.size), error]
+    return [name, (first + second).mean() / 2, 1e6 * cpu / (2 * SAMPLES * first.size), error]
 
 
-def beside_mitsuba(garden, peers=PEERS):
+def beside_mitsuba(garden):
+    mi.set_variant("scalar_rgb")
     view, stage = replace(garden.plan.view, upright=False), garden.stage.uncoloured()
     greys = dict.fromkeys(stage.materials, tracing.Material((GREY,) * 3))
-    look = tracing.Look(greys, tracing.Sky(SUN, sun=(2, 2, 2), sun_spread=0))
+    look, theirs = (
+        tracing.Look(greys, tracing.Sky(SUN, sun=(2, 2, 2), sun_spread=0)),
+        mitsuba_scene(garden.scene, view),
+    )
+    trace(stage, view, look, (1, 1), 0, 1)
     rows = [measured("Parti", lambda seed: trace(stage, view, look, SIZE, seed, SAMPLES)[:, :, 0, 1])]
-    for variant, roulette in peers:
-        tracer = mitsuba_tracer(variant, garden.scene, view, roulette)
-        rows.append(measured(f"Mitsuba 3, {variant}, rr_depth {roulette}", tracer))
+    rows += [measured(f"Mitsuba 3, `rr_depth` {depth}", mitsuba_tracer(theirs, depth)) for depth in (1, 2)]
     rows = [[*row, row[2] * row[3] ** 2 / (rows[0][2] * rows[0][3] ** 2)] for row in rows]
     show(
         "Beside Mitsuba", ["Tracer", "Mean light", "CPU-µs a path", "Error", "Time for an equal error"], rows

@@ -12,6 +12,7 @@ from parti.geometry.instances import flattened, placements
 from parti.geometry.scene import Instances, Mesh, Scene
 from parti.render.tracing import Look, Material, Sky, Stage, View, ink_drawing, label_colour, maps, picture
 from parti.render.tracing.pictures import trace
+from parti.render.tracing.precipitation import veiled
 
 BLACK, WHITE = (0, 0, 0), (1, 1, 1)
 DOWN = View((0, 0, 5), (0, 0, 0), field=2)
@@ -136,6 +137,13 @@ def test_water_mirrors_by_schlicks_form_of_fresnels_law(angle):
 def test_haze_follows_beers_law():
     look = Look({"": Material(BLACK)}, Sky(haze=0.1, haze_height=1e6))
     assert light([sheet()], DOWN, look, 1).mean() == pytest.approx(1 - math.exp(-0.5), rel=0.01)
+
+
+def test_rain_and_snow_veil_a_picture_and_a_dry_sky_does_not():
+    dark = np.zeros((200, 300, 3), np.float32)
+    dry, rain, snow = (veiled(dark, sky, 0) for sky in (Sky(), Sky(rain=1), Sky(snow=1)))
+    assert dry.max() == 0 < rain.max() < snow.max() <= 1
+    assert np.abs(np.diff(rain, axis=0)).mean() < np.abs(np.diff(rain, axis=1)).mean() / 2
 
 
 def test_snow_lies_on_open_ground_and_not_under_a_roof():

@@ -7,19 +7,9 @@ from parti.geometry.scene import Mesh, Scene
 from parti.render.tracing.look import Material, Rgb
 
 MATERIALS = (
-    *(
-        "plaster",
-        "tile",
-        "timber",
-        "red_timber",
-        "dark_timber",
-        "brick",
-        "granite",
-        "limestone",
-        "yellow_stone",
-    ),
-    *("paving", "flagstone", "grass", "soil", "water", "foam", "paper", "lantern", "bronze", "cloth", "hill"),
-    *("bark", "stem", "leaf", "petal"),
+    *("plaster", "tile", "timber", "red_timber", "dark_timber", "brick", "paper", "lantern", "bronze"),
+    *("granite", "limestone", "yellow_stone", "paving", "flagstone", "grass", "soil", "hill"),
+    *("water", "foam", "cloth", "bark", "stem", "leaf", "petal"),
 )
 _GROUND: dict[str, Rgb] = {
     "spring": (0.085, 0.12, 0.028),
@@ -144,7 +134,7 @@ def painted(scene: Scene, season: str | None = None) -> Scene:
         if mesh.colour is not None or mesh.material not in known:
             return mesh
         material = known[mesh.material]
-        light = (0.1, 0.19, 0.15) if material.clarity else material.colour  # a viewer mirrors no sky in it
+        light = (0.06, 0.11, 0.08) if material.clarity else material.colour  # a viewer mirrors no sky in it
         red, green, blue = (1.055 * amount ** (1 / 2.4) - 0.055 for amount in light)
         return coloured.setdefault(mesh, replace(mesh, colour=(red, green, blue, 1.0)))
 

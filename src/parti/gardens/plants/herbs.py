@@ -57,7 +57,7 @@ def banana(random: np.random.Generator, season: str, variety: int) -> list[Mesh]
     below = unit(np.cross(np.gradient(spine, axis=1), sideways))
     halves = []
     for side in (-1, 1):
-        tears = np.cumsum(random.random((count, strips)) < 0.35 * age, axis=1)
+        tears = np.cumsum(random.random((count, strips)) < 0.35 * age, axis=1, dtype=np.int64)
         sag = (np.take_along_axis(random.uniform(-0.1, 0.7, (count, strips + 1)), tears, 1) * (0.3 + age))[
             ..., None
         ]
@@ -135,7 +135,7 @@ def _patch(random: np.random.Generator, count: int, radius: float) -> Points:
     """Places on a disc, in a loosened sunflower spiral."""
     order = np.arange(count)
     spiral = level(2.4 * order) * np.sqrt((order + 0.5) / count)[:, None]
-    return radius * (spiral + in_ball(random, count) * [1, 1, 0] / count**0.5)
+    return np.asarray(radius * (spiral + in_ball(random, count) * [1, 1, 0] / count**0.5))
 
 
 def _bowls(

@@ -38,7 +38,7 @@ def shades(palette: str, places: ArrayLike) -> Colours:
     stops = np.frombuffer(bytes.fromhex(palette), np.uint8).reshape(-1, 3)
     steps = np.linspace(0, len(stops) - 1, 64)
     table = np.stack([np.interp(steps, np.arange(len(stops)), channel) for channel in stops.T], axis=1)
-    return table.astype(np.uint8)[(np.clip(np.ravel(places), 0, 1) * 63).astype(int)]
+    return np.asarray(table.astype(np.uint8)[(np.clip(np.ravel(places), 0, 1) * 63).astype(int)])
 
 
 def blades(

@@ -67,7 +67,8 @@ def _broad_tones(stops: Floats) -> Floats:
     return blur(kept, reach) * stops + blur(mean - kept * mean, reach)
 
 
-def blur(picture: Floats, deviation: float) -> Floats:
+def blur(picture: NDArray[np.floating], deviation: float) -> Floats:
+    """Gaussian, at the same cost however wide."""
     import cv2
 
     height, width = picture.shape[:2]

@@ -24,13 +24,13 @@ _WATER = "water"
 def ink_drawing(
     stage: Stage, view: View, size: tuple[int, int] = (1024, 682), look: Look | None = None
 ) -> Pixels:
-    """sRGB, (height, width, 3). The materials `leaf`, `petal` and `water` are drawn in their own ways.
+    """sRGB, (height, width, 3). Foliage and the material `water` are drawn in their own ways.
 
     With a `look`, dark materials are hatched more closely than pale ones.
     """
     import cv2
 
-    view.frame(size)
+    view.frame(size)  # refuses a bad size before any work
     finer = max(min(_DRAWN_WIDTH / size[0], 3, math.sqrt(MOST_PIXELS / math.prod(size))), 1)
     drawn = int(size[0] * finer), int(size[1] * finer)
     ink = _draw(
@@ -94,12 +94,12 @@ def _leaves(leafy: Mask, solid: Mask, nearness: Floats, light: Floats, pen: floa
     """The edges of as many real leaves as the shade calls for, and of few just behind a building or rock."""
     edges = (leafy & (steps(nearness, 0.002) > 0)).astype(np.float32)
     usual = blur(light * leafy, 60 * pen) / (blur(leafy.astype(np.float32), 60 * pen) + 1e-3)
-    wanted = 0.04 + 0.36 * _ramp(light / (usual + 0.02), 1.2, 0.5)
+    by_shade = 0.04 + 0.36 * _ramp(light / (usual + 0.02), 1.2, 0.5)
     before = blur(solid * nearness, 14 * pen) - blur(solid.astype(np.float32), 14 * pen) * nearness
-    wanted *= _ramp(before / nearness, 0.05, 0.0)
+    wanted = by_shade * _ramp(before / nearness, 0.05, 0.0)
     luck = _ramp(_wander(1, light.shape, 3.5 * pen, 3.5 * pen), -1.5, 1.5)
     kept = wanted / (blur(edges, 5 * pen) + 0.02)
-    return edges * np.maximum(0.9 * _ramp(kept - luck, 0.08, 0.2), np.minimum(kept, 0.8))
+    return np.asarray(edges * np.maximum(0.9 * _ramp(kept - luck, 0.08, 0.2), np.minimum(kept, 0.8)))
 
 
 def _strokes(places: Floats, spacing: ArrayLike, widths: Floats) -> Floats:
@@ -117,5 +117,5 @@ def _wander(seed: int, shape: tuple[int, ...], wide: float, tall: float) -> Floa
     return np.asarray(cv2.resize(noise, shape[::-1], interpolation=cv2.INTER_CUBIC))
 
 
-def _ramp(values: Floats, start: float, end: float) -> Floats:
-    return ((values - np.float32(start)) / np.float32(end - start)).clip(0, 1)
+def _ramp(values: NDArray[np.floating], start: float, end: float) -> Floats:
+    return np.asarray((values - np.float32(start)) / np.float32(end - start), np.float32).clip(0, 1)

@@ -96,9 +96,10 @@ def _address(builder: Any, data: Any, place: Any, vector: Any) -> Any:
 
 
 def _loader(kind: _LanesType) -> Any:
-    return _instruction(
-        lambda *_: kind, lambda builder, *where: builder.load(_address(builder, *where, kind.vector), align=4)
-    )
+    def load(builder: Any, data: Any, place: Any) -> Any:
+        return builder.load(_address(builder, data, place, kind.vector), align=4)
+
+    return _instruction(lambda *_: kind, load)
 
 
 def _chooser(order: str) -> Any:

@@ -251,7 +251,7 @@ def _lamplight(
     if blocked(geometry, stack, point + facet.normal * _LIFT, towards, distance - radius):
         return vector(0.0)
     lamp_light = four(lamps, 8 * chosen + 4)
-    return surface.colour * lamp_light * (max(total, faint) / _brightness(lamp_light))
+    return surface.colour * lamp_light * (float(max(total, faint)) / _brightness(lamp_light))
 
 
 @inlined

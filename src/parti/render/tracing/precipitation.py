@@ -25,5 +25,5 @@ def veiled(light: Floats, sky: Sky, seed: int) -> Floats:
         drawn, pen = np.zeros((height, width), np.uint8), max(round(breadth * width), 1)
         cv2.polylines(drawn, list(streaks), False, 255, pen, cv2.LINE_AA, _SUBPIXELS)
         cover = drawn * np.float32(opacity / 255 * min(breadth * width, 1))
-        light = light + (np.float32(sky.cloud) - light) * blur(cover, 0.4 * pen)[..., None]
+        light = light + (np.array(sky.cloud, np.float32) - light) * blur(cover, 0.4 * pen)[..., None]
     return light

@@ -32,7 +32,7 @@ def arrange(stage: Stage, look: Look) -> Setting:
     for material in materials:
         numbers.append(PLAIN if material.texture is None else len(textures))
         textures += [] if material.texture is None else [material.texture]
-    lamps = [(*place, 0.15, *light, 0.0) for place, light in look.lamps]
+    lamps: list[tuple[float, ...]] = [(*place, 0.15, *light, 0.0) for place, light in look.lamps]
     waters = []
     for group in stage.sets:
         for part in group.parts:

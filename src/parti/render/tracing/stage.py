@@ -84,7 +84,7 @@ def _assemble(sets: list[Instances], prototypes: list[Prototype], parts: NDArray
 
 def _place(group: Instances, prototype: Prototype) -> tuple[NDArray[Any], Floats]:
     """The copies that have a volume, and their boxes."""
-    kept = np.isfinite(group.transforms).all(axis=(1, 2)) & (len(prototype.facets) > 0)
+    kept = np.asarray(np.isfinite(group.transforms).all(axis=(1, 2)) & (len(prototype.facets) > 0))
     kept[kept] = np.abs(np.linalg.det(group.transforms[kept])) > 1e-12
     transforms = group.transforms[kept]
     copies, boxes = np.zeros(len(transforms), COPY), np.zeros((len(transforms), 8), np.float32)
