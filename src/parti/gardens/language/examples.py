@@ -15,6 +15,7 @@ from parti.gardens.language.phrasing import LANGUAGES, Phrasing
 from parti.gardens.language.schema import COUNTS
 
 Card = TypeVar("Card")
+UNRELATED = ("other_subject", "other_style", "errand")  # the vocabulary's words for what is no garden
 # The share of briefs that state each.
 _STATED = {"season": 0.5, "light": 0.3, "weather": 0.25, "viewpoint": 0.45, "composition": 0.1}
 _DESCRIBED_SHARE, _FAMOUS_SHARE = 0.45, 0.2
@@ -63,8 +64,7 @@ class _Writer:
         return self._rng.random() < share
 
     def _off_domain(self, say: Phrasing) -> Brief:
-        words = self._vocabulary.words
-        thing = say.one_of(f"{words['other_subject']}\n{words['other_style']}")
+        thing = say.one_of("\n".join(self._vocabulary.words[role] for role in UNRELATED))
         clauses = [say.frame("other", thing) if thing and self._chance(0.8) else say.frame("unrelated")]
         for field in ("element", "light", "season"):
             if (ids := self._vocabulary.ids(field)) and self._chance(0.2):

@@ -14,7 +14,7 @@ from parti.gardens.brief.record import Brief
 from parti.gardens.brief.tokens import BREAKS, Token
 from parti.gardens.brief.vocabulary import Term, Vocabulary
 from parti.gardens.language.chat import Chat, Model, Schema, continued, opening
-from parti.gardens.language.examples import generated_examples
+from parti.gardens.language.examples import UNRELATED, generated_examples
 from parti.gardens.language.schema import brief_schema, full_answer
 
 _WORKED = Path(__file__).parent / "worked.toml"
@@ -28,7 +28,7 @@ _ROLES = {
     "missing": ("missing",),
     "but": ("contrast",),
     "far": ("far", "another"),
-    "unrelated": ("other_subject", "other_style"),
+    "unrelated": UNRELATED,
     ",": BREAKS,
 }
 _INSTRUCTIONS = """\
