@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from fastapi import HTTPException, Request
 
@@ -23,7 +24,8 @@ class Sketches:
         drawn = asyncio.wrap_future(self._lane.submit(self._run, job, work))
         given_up = asyncio.ensure_future(request.receive())  # after the body, only a disconnection comes
         try:
-            await asyncio.wait([drawn, given_up], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [drawn, given_up]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not drawn.done():
                 raise HTTPException(409, "The drawing was stopped.")
             return drawn.result()

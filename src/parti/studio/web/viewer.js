@@ -96,7 +96,7 @@ export function viewer({ wash = 0, lines = false, walk = false, from = [1.75, 1.
     sun.target.position.copy(centre);
     const lit = reach ? 3 * reach : radius;
     sun.position.set(-0.9, 2.6, 1.3).multiplyScalar(lit).add(centre);
-    sun.shadow.normalBias = lit / 250;
+    Object.assign(sun.shadow, { normalBias: lit / 250, bias: reach ? -0.001 : 0 }); // open ground would shade itself
     Object.assign(sun.shadow.camera, { left: -lit, right: lit, top: lit, bottom: -lit, near: lit, far: 7 * lit }).updateProjectionMatrix();
     Object.assign(camera, { near: radius / 20, far: radius * 60 }).updateProjectionMatrix();
     // Sliders should not make the view jump.
