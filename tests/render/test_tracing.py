@@ -121,6 +121,16 @@ def test_a_leaf_lets_its_share_of_the_sun_through():
     assert seen.mean(axis=(0, 1)) == pytest.approx([0.1, 0.3, 0.025], rel=1e-3)
 
 
+def test_a_copys_tint_scales_its_colour_until_the_stage_is_uncoloured():
+    red = Instances((sheet(colour=(1, 0, 0, 1)),), np.eye(4)[None], np.full((1, 3), 0.5))
+    stage, look = Stage(Scene(instances=[red])), Look({"": Material((0.3, 0.3, 0.3))}, sunny())
+    coloured, plain = (
+        trace(each, DOWN, look, (1, 1), 0, 1)[0, 0, 0, :3] for each in (stage, stage.uncoloured())
+    )
+    assert coloured == pytest.approx([0.5, 0, 0])
+    assert plain == pytest.approx(0.3)
+
+
 def test_lamplight_falls_with_the_square_of_the_distance():
     look = Look({"": Material(WHITE)}, Sky(zenith=BLACK, horizon=BLACK), lamps=(((3, 0, 4), (25, 25, 25)),))
     assert light([sheet()], DOWN, look, 4).mean() == pytest.approx(4 / 5, rel=0.01)

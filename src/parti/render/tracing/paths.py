@@ -279,4 +279,4 @@ def _shaft(geometry: Geometry, sky: Any, stack: Floats, point: Lanes, direction:
     towards = triple(sky.sun_direction)
     if blocked(geometry, stack, point, towards, FAR):
         return vector(0.0)
-    return triple(sky.sun) * (sky.shafts * (0.5 + (0.5 + 0.5 * dot(direction, towards)) ** 2))
+    return triple(sky.sun) * float(sky.shafts * (0.5 + (0.5 + 0.5 * dot(direction, towards)) ** 2))

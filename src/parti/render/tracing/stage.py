@@ -55,9 +55,9 @@ class Stage:
 
     def uncoloured(self) -> "Stage":
         """The same stage with every mesh in its material's colour."""
-        plain, facets = copy(self), self.geometry.facets.copy()
-        facets[:, 1] = UNCOLOURED
-        plain.geometry = self.geometry._replace(facets=facets)
+        plain, facets, copies = copy(self), self.geometry.facets.copy(), self.geometry.copies.copy()
+        facets[:, 1], copies["tint"][:, :3] = UNCOLOURED, 1
+        plain.geometry = self.geometry._replace(facets=facets, copies=copies)
         return plain
 
 
