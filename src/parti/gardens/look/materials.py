@@ -8,7 +8,7 @@ from parti.render.tracing.look import Material, Rgb
 
 MATERIALS = (
     *("plaster", "tile", "timber", "red_timber", "dark_timber", "brick", "paper", "lantern", "bronze"),
-    *("granite", "limestone", "yellow_stone", "paving", "grass", "hill"),
+    *("granite", "limestone", "yellow_stone", "paving", "flagstone", "grass", "hill"),
     *("water", "foam", "cloth", "bark", "stem", "leaf", "petal"),
 )
 _GROUND: dict[str, Rgb] = {
@@ -74,6 +74,13 @@ def materials(season: str | None, lit: bool = False) -> dict[str, Material]:
         "yellow_stone": replace(rock, colour=(0.34, 0.265, 0.17), texture=patterns.strata(), relief=0.014),
         "paving": replace(
             floor, colour=(0.235, 0.22, 0.195), texture=patterns.pebbles(), texture_size=2.1, relief=0.008
+        ),
+        "flagstone": replace(
+            floor,
+            colour=(0.27, 0.26, 0.24),
+            texture=patterns.courses(6, 4, 0.004),
+            texture_size=3.6,
+            relief=0.005,
         ),
         "grass": replace(earth, colour=ground, texture=patterns.turf(), stain=(0.62, 0.5, 0.6)),
         "hill": Material(
