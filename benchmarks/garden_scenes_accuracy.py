@@ -72,8 +72,9 @@ def row(name, asked, first):
     ]
 
 
-def main(count=100, first=1000):
-    written = [read(case["text"]) for case in briefs.load("held-out")[:count]]
+def main(count=50, first=1000):
+    cases = np.random.default_rng(0).permutation(briefs.load("held-out"))[:count]
+    written = [read(case["text"]) for case in cases]
     rows = [
         row("written", [brief for brief in written if brief.choices], first),
         row("random", [random_brief(first + number) for number in range(count)], first),

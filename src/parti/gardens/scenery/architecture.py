@@ -34,7 +34,7 @@ def erect(site: Site, models: list[Scene]) -> None:
             site.sight.keep_points(
                 [site.plan.station.spot(way, along) for way in (-0.7, 0.7) for along in (0.5, 0.85)], 0, 0
             )
-        if base > 1:
+        if base:
             _stair(site, climb)
 
 
@@ -88,10 +88,10 @@ def _climb(building: Placed) -> Floats:
 
 
 def _stair(site: Site, climb: Floats) -> None:
-    """Rough slabs that follow the mound down from the building's steps."""
-    angles, slabs = np.linspace(0, 2 * np.pi, 7, endpoint=False), []
+    """Rough slabs that follow the mound or bank down from the building's steps."""
+    angles, slabs, rng = np.linspace(0, 2 * np.pi, 7, endpoint=False), [], np.random.default_rng(0)
     for place, level in zip(climb, site.ground.heights(climb), strict=True):
-        outline = place + np.c_[np.cos(angles), np.sin(angles)] * site.rng.uniform(0.42, 0.66, (7, 1))
-        if level > -0.1:
-            slabs.append(prism(shapely.polygons(outline), level - 0.6, level + 0.08))
+        outline = place + np.c_[np.cos(angles), np.sin(angles)] * rng.uniform(0.5, 0.78, (7, 1))
+        if level > -1.15:  # the last is a landing, just above the water
+            slabs.append(prism(shapely.polygons(outline), -1.2, max(level, twins.WATER_LEVEL) + 0.1))
     site.add(mesh(slabs, "yellow_stone" if site.programme.stone == "yellow_stone" else "limestone", "steps"))
