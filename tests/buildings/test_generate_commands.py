@@ -88,6 +88,14 @@ def test_a_blend_is_a_building_and_users_own_can_be_a_parent(parti, pair, office
     assert "two different" in parti("buildings", "blend", pair, "5000", "5000", status=1).output
 
 
+def test_varying_a_users_own_building_keeps_its_outside(parti, tmp_path, office):
+    parti("add", tmp_path / "study", office / "5000.npz")
+    parti("buildings", "vary", tmp_path / "study", "5000", "-n", 1, "--strength", 1)
+    old, new = (volume.trimmed().labels for volume in volumes(parti, tmp_path / "study").values())
+    assert not np.array_equal(old, new)
+    assert np.array_equal(old[:, :, ::-1].astype(bool).argmax(2), new[:, :, ::-1].astype(bool).argmax(2))
+
+
 def test_a_footprint_is_filled_where_it_was_drawn(parti, tmp_path):
     (tmp_path / "site.csv").write_text("x,y\n100,50\n111,50\n111,55\n106,55\n106,60\n100,60\n")
     asked = "--footprint", tmp_path / "site.csv", "--storeys", 1, "--roof", "flat"
@@ -141,6 +149,9 @@ def test_fine_tuning_saves_its_work_goes_on_and_gives_a_model_to_use(parti, offi
     parti("buildings", "generate", tmp_path / "study", "-n", 1, "--storeys", 1, "--model", model)
     assert parti("list", tmp_path / "study", "--json")[0]["measures"]["storeys"] == 1
 
+    trained = model.read_bytes()
+    assert "another name" in parti(*train, 2, "--seed", 1, status=1).output
+    assert model.read_bytes() == trained
     (checkpoint,) = model.with_suffix(".training").glob("checkpoint*")
     checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
     assert "damaged" in parti(*train, 3, status=1).output

@@ -7,7 +7,7 @@ from scipy import ndimage
 from parti.buildings.evaluation.soundness import soundness
 from parti.buildings.generator import BuildingGenerator, massing_of
 from parti.buildings.massing.derived import with_massing
-from parti.buildings.massing.given import footprint_of, with_storeys
+from parti.buildings.massing.given import footprint_of, solid_of, with_storeys
 from parti.buildings.massing.massing import MARGIN, PITCH, Massing, inner
 from parti.buildings.massing.measures import measure_massing
 from parti.buildings.massing.morph import Parent, between
@@ -123,3 +123,41 @@ def test_a_blend_runs_from_one_form_to_the_other():
     assert sizes == sorted(sizes)
     assert [sizes[0], sizes[-1]] == pytest.approx([small.mass.sum(), large.mass.sum()], rel=0.05)
     assert all(len(blend.wells) >= len(blend.levels) - 1 for blend in blends)
+
+
+@pytest.mark.parametrize(("rise", "levels"), [(8, (1, 16)), (19, (1, 16)), (26, (1, 16, 32))])
+def test_floors_end_at_the_eaves_unless_an_attic_fits(rise, levels):
+    y, z = np.ogrid[:60, : 32 + rise]
+    gabled = np.broadcast_to(z < 32 + rise * (1 - abs(y - 29.5) / 30), (80, 60, 32 + rise))
+    assert with_storeys(gabled).levels == pytest.approx(levels, abs=1)
+
+
+def test_a_lift_overrun_is_no_storey():
+    solid = np.zeros((80, 60, 40), bool)
+    solid[:, :, :32] = solid[:20, :20] = True
+    assert with_storeys(solid).levels == (1, 16)
+
+
+def test_every_tower_and_every_floor_over_pilotis_gets_a_stair(caplog):
+    towers, pilotis = np.zeros((2, 90, 45, 47), bool)
+    towers[:, :, :16] = towers[:40] = towers[50:] = True
+    pilotis[:, :, 16:] = pilotis[:15, :15] = True
+    wells = massing_of({"storeys": 3}, 0, Site(towers).to_setting()).wells
+    assert len({(well.box.x0 > 48, well.top) for well in wells}) == 4
+    massing = massing_of({"storeys": 3}, 0, Site(pilotis).to_setting())
+    assert [well.top for well in massing.wells] == [massing.levels[2]]
+    assert "No stair fits under storey 2" in caplog.text
+
+
+@pytest.mark.parametrize("roof", ["gable", "dome"])
+@pytest.mark.parametrize("cut", [1.2, 5])
+def test_a_slanting_footprint_gets_the_roof_asked_for(roof, cut):
+    plan, *_ = footprint_of((np.array([(0, 0), (14, 0), (14, 1), (14 - cut, 9), (0, 9)]),), turn=False)
+    massing = massing_of({"roof": roof, "strangeness": 0, "storeys": 1}, 0, Site(plan).to_setting())
+    assert measure_massing(massing)["roof_slope"] > 15
+    assert np.array_equal(massing.mass.any(axis=2), np.pad(plan, MARGIN))
+
+
+def test_a_whole_building_with_open_doors_serves_as_a_massing():
+    volume, massing = synthetic_building(1)
+    assert solid_of(volume)[0].sum() == pytest.approx(massing.mass.sum(), rel=0.15)

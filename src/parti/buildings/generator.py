@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from parti.buildings.measure_list import MASSING_MEASURES
-from parti.buildings.parameters import DEFAULTS, PARAMETERS, checked, draw, nudge
+from parti.buildings.parameters import DEFAULTS, MOST_STOREYS, PARAMETERS, checked, draw, nudge
 from parti.buildings.site import Site, site_of
+from parti.compute.progress import notes
 from parti.errors import PartiError
 from parti.study.generator import Made, Measure, Parameter, Parameters, Value
 
@@ -57,7 +58,7 @@ class BuildingGenerator:
 
         if view == "massing":
             massing = _outer_form(DEFAULTS | checked(parameters), seed, site_of(setting))
-            return to_scene(_placed(massing.mass.view(np.uint8), site_of(setting)))
+            return to_scene(placed(massing.mass.view(np.uint8), site_of(setting)))
         volume, _ = building_of(parameters, seed, setting)
         return cut_open(volume) if view == "cutaway" else to_scene(volume)
 
@@ -84,7 +85,7 @@ def decided_by(site: Site) -> Parameters:
     width, depth = (max(round(side * PITCH, 1), 6.0) for side in site.form.shape[:2])
     decided: Parameters = {"width": width, "depth": depth, "plan": "block"}
     if site.form.ndim == 3:
-        decided |= {"roof": "flat", "storeys": len(with_storeys(site.form).levels)}
+        decided |= {"roof": "flat", "storeys": min(len(with_storeys(site.form).levels), MOST_STOREYS)}
     return decided
 
 
@@ -99,7 +100,11 @@ def massing_of(parameters: Mapping[str, Value], seed: int = 0, setting: str = ""
         MARGIN + float(values[name]) * (side - 2 * MARGIN)
         for name, side in zip(("stair_x", "stair_y"), massing.mass.shape, strict=False)
     )
-    return with_stairs(massing, place_stairs(massing, np.random.default_rng([seed, 1]), (x, y)))
+    massing = with_stairs(massing, place_stairs(massing, np.random.default_rng([seed, 1]), (x, y)))
+    for number, level in enumerate(massing.levels[1:], 2):
+        if all(well.top != level for well in massing.wells):
+            notes.warning("No stair fits under storey %d. It needs about 6 × 3 m on both floors.", number)
+    return massing
 
 
 def building_of(
@@ -116,7 +121,7 @@ def _building(values: _Values, seed: int, setting: str) -> tuple["Volume", "Mass
 
     site, parameters = site_of(setting), dict(values)
     massing, model = massing_of(parameters, seed, setting), open_model(site.model, site.digest)
-    return _placed(model.generate(massing, seed, float(parameters["strangeness"])), site), massing
+    return placed(model.generate(massing, seed, float(parameters["strangeness"])), site), massing
 
 
 def _outer_form(values: Parameters, seed: int, site: Site) -> "Massing":
@@ -125,22 +130,23 @@ def _outer_form(values: Parameters, seed: int, site: Site) -> "Massing":
     from parti.buildings.massing.massing import PITCH
 
     storeys = int(values["storeys"])
-    if site.form is not None and site.form.ndim == 3:
-        natural = with_storeys(site.form)
-        return natural if len(natural.levels) == storeys else with_storeys(site.form, storeys)
     width, depth = (round(float(values[side]) / PITCH) for side in ("width", "depth"))
     if site.form is not None:
-        width, depth = site.form.shape
+        width, depth = site.form.shape[:2]
     if width * depth * (storeys + 1) * 16 > MOST_VOXELS:
         raise PartiError(
             f"The building would take over {MOST_VOXELS // 10**6} million voxels. Make it smaller or lower."
         )
+    if site.form is not None and site.form.ndim == 3:
+        natural = with_storeys(site.form)
+        return natural if len(natural.levels) == storeys else with_storeys(site.form, storeys)
     plan, roof, strangeness = str(values["plan"]), str(values["roof"]), float(values["strangeness"])
     form = Form(width, depth, storeys, plan, roof, strangeness, site.form, round(12 + 36 * strangeness))
     return random_massing(form, np.random.default_rng([seed, 0]))
 
 
-def _placed(labels: "Labels", site: Site) -> "Volume":
+def placed(labels: "Labels", site: Site) -> "Volume":
+    """The labels of a massing, with the building's corner at the site's origin."""
     from parti.buildings.massing.massing import MARGIN, PITCH
     from parti.buildings.volume import Volume
 

@@ -9,12 +9,13 @@ import numpy as np
 from parti.buildings.designs import volume_design
 from parti.buildings.flow.model import Model, open_model
 from parti.buildings.flow.sampling import Start
+from parti.buildings.generator import placed
 from parti.buildings.massing.derived import with_massing
-from parti.buildings.massing.massing import MARGIN, PITCH, Massing
+from parti.buildings.massing.massing import INSIDE, PITCH, Massing
 from parti.buildings.massing.morph import Parent, between
 from parti.buildings.site import Site, site_of
 from parti.buildings.storage import read_massing
-from parti.buildings.volume import Volume
+from parti.buildings.volume import CIRCULATION, FLOOR, Volume
 from parti.compute.parallel import parallel_map
 from parti.errors import PartiError
 from parti.study.records import Design, Draft, Origin
@@ -49,7 +50,10 @@ def vary_building(
         raise PartiError(f"The strength must be from 0 to 1, not {strength}.")
     design = design_named(study, name)
     volume, massing = _building(study, design)
-    start = Start(((volume.labels, 1.0),), float(np.interp(strength, (0, 1), _LIKENESS)))
+    kept = None
+    if read_massing(volume_path(study, design)) is None:  # the model cannot redraw an architect's own shell
+        kept = (massing.guide() != INSIDE) | np.isin(volume.labels, (FLOOR, CIRCULATION))
+    start = Start(((volume.labels, 1.0),), float(np.interp(strength, (0, 1), _LIKENESS)), kept)
 
     def work(model: Model, seed: int) -> _Building:
         return replace(volume, labels=model.generate(massing, seed, start=start)), massing
@@ -99,8 +103,7 @@ def blend_buildings(
         def work(model: Model, _: int) -> _Building:  # one seed for all steps, so that they form a series
             massing, stretched = between(parents[0], parents[1], share, np.random.default_rng(seed))
             start = Start(tuple(zip(stretched, (1 - share, share), strict=True)), _BLEND_LIKENESS)
-            labels = model.generate(massing, seed, start=start)
-            return Volume(labels, PITCH, -PITCH * np.array([MARGIN, MARGIN, 0])), massing
+            return placed(model.generate(massing, seed, start=start), Site()), massing
 
         remark = f"A blend, {share:.0%} of the way from {one.name} to {other.name}"
         return _Edit(f"{one.name}-to-{other.name}-{round(100 * share, 1):g}", remark, ("blend", share), work)
@@ -131,7 +134,7 @@ def _add(study: Study, parents: list[Design], edits: list[_Edit], seed: int, mod
     if seed < 0:
         raise PartiError(f"A seed is a whole number from 0 up, not {seed}.")
     inherited = site_of(parents[0].origin.setting if parents[0].origin.generator in ("", "buildings") else "")
-    site = with_model(Site(model=inherited.model, digest=inherited.digest), model)
+    site = with_model(Site(), model or inherited.model)
     opened, known = open_model(site.model, site.digest), study.designs.recipes()
     source = [*(volume_path(study, parent).name for parent in parents), site.digest, seed]
     recipes = {content_digest(repr((source, edit.what)).encode()): edit for edit in edits}

@@ -91,11 +91,17 @@ def train_model(
         clock=training.clock,
     )
     folder, network = out.with_suffix(".training"), network.to(best_device())
+    checkpoint = folder / f"checkpoint-{digest.hexdigest()[:10]}.safetensors"
+    if out.exists() and not checkpoint.exists():
+        raise PartiError(
+            f"{out.name} exists, and is not from a run with these buildings and settings that can go on. "
+            f"Choose another name, with --start {out.name} to build on it."
+        )
     try:
         outcome = fit(
             network,
             Course(examples, share, training.rate, schedule, training.seed),
-            folder / f"checkpoint-{digest.hexdigest()[:10]}.safetensors",
+            checkpoint,
             lambda outcome: _watch(network, training.manner * bool(share), outcome, out, folder),
         )
     except DivergedError as error:

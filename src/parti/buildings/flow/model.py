@@ -73,7 +73,9 @@ def read_network(path: Path) -> tuple[Network, float]:
             network = Network()
         network.load_state_dict(weights, assign=True)
     except OSError as error:
-        raise PartiError(f"The model {path} cannot be opened. Was it moved?") from error
+        raise PartiError(
+            f"The model {path} cannot be opened. If it was moved, name it with --model."
+        ) from error
     except (SafetensorError, RuntimeError, KeyError) as error:
         raise PartiError(f"The model {path} is damaged. Put back a copy of it, or train it again.") from error
     return network.float(), real

@@ -139,18 +139,19 @@ def _roofed(plans: Mask, levels: tuple[int, ...], top: int, roof: str, rng: np.r
         highest = storey == len(plans) - 1
         if roof != "flat" and (highest or rng.random() < 0.35):
             room = top - 1 - levels[storey + 1] if highest else HEADROOM - 2
-            rise = np.zeros(plan.shape)
-            for box in _largest_boxes(plan & ~plans[storey + 1 :].any(axis=0)):
+            rise, exposed = np.zeros(plan.shape), plan & ~plans[storey + 1 :].any(axis=0)
+            for box in _largest_boxes(exposed):
                 rise[box.cells] = np.maximum(rise[box.cells], _rise(box, roof, slope, room))
+            rise *= exposed
             mass |= (z >= levels[storey + 1]) & (z < levels[storey + 1] + rise.round()[:, :, None])
     return mass
 
 
 def _largest_boxes(plan: Mask) -> list[Box]:
-    """The rectangles in a plan that no other contains. A plan of very many corners has none."""
+    """The rectangles in a plan that no other contains. A slanting or curved plan gets the one around it."""
     xs, ys = (np.flatnonzero(np.diff(plan, axis=axis, prepend=False).any(axis=1 - axis)) for axis in (0, 1))
-    if len(xs) * len(ys) > 150:
-        return []
+    if len(xs) * len(ys) > 150 or any(np.count_nonzero(np.diff(lines) < 3) > 3 for lines in (xs, ys)):
+        return [Box(int(xs[0]), int(xs[-1]), int(ys[0]), int(ys[-1]))]
     cells, boxes = np.pad(plan[np.ix_(xs, ys)], ((1, 0), (1, 0))), []
     for (a, b), (c, d) in product(
         combinations(range(1, len(xs) + 1), 2), combinations(range(1, len(ys) + 1), 2)

@@ -1,17 +1,20 @@
 """The user's own footprint or massing model, as voxels."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import shapely
 from scipy import ndimage
 
+from parti.buildings.massing.derived import with_massing
 from parti.buildings.massing.massing import HEADROOM, MARGIN, PITCH, Massing, inner, tops
 from parti.buildings.volume import Floats, Mask, Volume
 from parti.errors import PartiError
 
 _USUAL_STOREY, _LOWEST_STOREY = 15.5, 14
 _SMALLEST_FLOOR = 150  # voxels
+_NARROWEST = 14
 
 
 def footprint_of(rings: tuple[Floats, ...], *, turn: bool) -> tuple[Mask, Floats, float]:
@@ -38,31 +41,30 @@ def solid_of(shell: Volume) -> tuple[Mask, Floats]:
     """All that a voxelized massing model encloses, and its low corner. It may be open underneath."""
     shell = shell.trimmed()
     surface = shell.labels > 0
-    solid = ndimage.binary_fill_holes(np.pad(surface, ((0, 0), (0, 0), (1, 0)), constant_values=True))[
-        :, :, 1:
-    ]
+    grounded = np.pad(surface, ((0, 0), (0, 0), (1, 0)), constant_values=True)
+    solid = ndimage.binary_fill_holes(grounded)[:, :, 1:]
+    if solid.sum() < 0.6 * tops(surface).sum():  # perhaps a whole building, which leaks through its doors
+        with suppress(PartiError):
+            indoors = ndimage.grey_closing(np.pad(with_massing(shell)[1].mass, 4), (9, 9, 9))
+            edge = MARGIN + 4
+            solid = max(solid, indoors[edge:-edge, edge:-edge, 5 : 5 + solid.shape[2]], key=np.count_nonzero)
     if shell.conservative:  # both faces of each side have claimed a voxel, where one is due
         solid = solid[1:, 1:, 1:] & solid[:-1, :-1, :-1] & solid[1:, :-1, 1:] & solid[:-1, 1:, :-1]
-    if (
-        inner(ndimage.minimum_filter(solid, (1, 1, HEADROOM), mode="constant").any(axis=2)).sum()
-        < _SMALLEST_FLOOR
-    ):
+    pieces = ndimage.label(solid)[0]
+    roomy = ndimage.minimum_filter(solid, (_NARROWEST, _NARROWEST, HEADROOM), mode="constant")
+    if not roomy.any():
         raise PartiError(
             "It encloses no space large enough for a room. Give closed solids, and --unit if needed."
         )
-    return solid, shell.origin + shell.conservative * PITCH / 2
+    kept = np.isin(pieces, np.unique(pieces[roomy])).view(np.uint8)
+    trimmed = Volume(kept, PITCH, shell.origin + shell.conservative * PITCH / 2).trimmed()
+    return trimmed.labels > 0, trimmed.origin
 
 
 def with_storeys(solid: Mask, storeys: int | None = None) -> Massing:
     """A solid's massing: with even storeys if their number is given, else with floors at its terraces."""
     mass = np.pad(solid, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, MARGIN)))
-    areas = mass.sum(axis=(0, 1))
-    top = int(np.flatnonzero(areas >= min(_SMALLEST_FLOOR, areas.max()))[-1]) + 1
-    flat = np.bincount(tops(mass).ravel(), minlength=top + 1)[top] > areas[top - 1] / 2
-    if (
-        not flat or areas[top - 1] < areas[top - 4] * 0.9
-    ):  # what is under a sloping roof belongs to the top storey
-        top = int(np.flatnonzero(areas >= 0.6 * areas[max(top - 2 * HEADROOM, 0)])[-1]) + 1
+    top = _top(mass)
     if storeys:
         if (top - 1) / storeys < _LOWEST_STOREY - 0.5:
             most = max(int((top - 1) / (_LOWEST_STOREY - 0.5)), 1)
@@ -79,6 +81,17 @@ def with_storeys(solid: Mask, storeys: int | None = None) -> Massing:
             for level in np.linspace(low, high, count, endpoint=False).tolist()
         ]
     return Massing(mass, tuple(levels))
+
+
+def _top(mass: Mask) -> int:
+    """Where the highest storey ends: at the main roof or its eaves, or higher if there is room for attics."""
+    areas = np.pad(mass.sum(axis=(0, 1)), (0, _LOWEST_STOREY + HEADROOM))
+    top = int(np.flatnonzero(areas >= min(_SMALLEST_FLOOR, areas.max()))[-1]) + 1
+    while top > _LOWEST_STOREY + 1 and areas[top - 1] < 0.97 * areas[top - _LOWEST_STOREY]:
+        top -= 1
+    while areas[top + HEADROOM] >= max(0.45 * areas[top], 2 * _SMALLEST_FLOOR):
+        top += _LOWEST_STOREY + 1
+    return top
 
 
 def _decks(mass: Mask, top: int) -> list[int]:

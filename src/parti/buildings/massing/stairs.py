@@ -29,6 +29,7 @@ class Stair:
     x: int = 0
     y: int = 0
     storeys: int = 0
+    lowest: int = 0  # the storey that it starts from
 
     @property
     def size(self) -> tuple[int, int]:
@@ -57,7 +58,7 @@ def with_stairs(massing: Massing, stairs: list[Stair]) -> Massing:
     wells = [
         Well(stair.well, stair.box(0, 4, 0, WIDTH), bottom, top)
         for stair in stairs
-        for bottom, top in pairwise(massing.levels[: stair.storeys])
+        for bottom, top in pairwise(massing.levels[stair.lowest : stair.lowest + stair.storeys])
     ]
     return replace(massing, wells=tuple(wells))
 
@@ -95,7 +96,31 @@ def place_stairs(
         hall = stairs[-1].hall
         nearby = served[hall.grown(_REACH).cells]
         nearby[nearby <= stair.storeys] = 0
+    _serve_the_rest(massing, stairs, tallest, rng)
     return stairs
+
+
+def _serve_the_rest(massing: Massing, stairs: list[Stair], tallest: int, rng: np.random.Generator) -> None:
+    """Add a stair for each separate floor that has none from below, as in a second tower or over pilotis."""
+    floors = np.array([inner(massing.plan(level)) for level in massing.levels])
+    for storey in range(1, len(floors)):
+        pieces, free = ndimage.label(floors[storey])[0], floors[storey - 1 :]
+        reached = set()
+        for stair in stairs:
+            if stair.lowest < storey < stair.lowest + stair.storeys:
+                reached.add(pieces[stair.well.x0, stair.well.y0])
+        for number, place in enumerate(ndimage.find_objects(pieces), 1):
+            if number in reached:
+                continue
+            usable = free & (pieces == number)
+            for stair in stairs:
+                first, last = (
+                    max(end + 1 - storey, 0) for end in (stair.lowest, stair.lowest + stair.storeys)
+                )
+                usable[first:last, *stair.well.grown(1).cells] = False
+            if found := _best_stair(np.cumprod(usable[:, *place], 0).sum(axis=0), tallest, rng, None):
+                x, y = found.x + place[0].start, found.y + place[1].start
+                stairs.append(replace(found, x=x, y=y, lowest=storey - 1))
 
 
 def _best_stair(
