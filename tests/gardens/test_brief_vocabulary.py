@@ -4,10 +4,20 @@ from pathlib import Path
 import pytest
 
 from parti.errors import PartiError
+from parti.gardens.brief.phrases import parse_phrases
 from parti.gardens.brief.vocabulary import load_vocabulary
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "garden-briefs.md"
 EXTENSION, REPLACEMENT = re.findall(r"```toml\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_no_phrase_with_gaps_needs_a_word_that_is_ignored():
+    words = load_vocabulary()
+    ignored = {
+        text for phrase in parse_phrases(words.words["ignored"], words.shorthand) for text in phrase[0]
+    }
+    phrases = [phrase for term in words.terms.values() for phrase in parse_phrases(term.say, words.shorthand)]
+    assert not ignored & {text for phrase in phrases if len(phrase) > 1 for part in phrase for text in part}
 
 
 def test_the_manuals_extension_adds_to_jiangnan(parti, tmp_path):

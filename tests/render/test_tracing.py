@@ -12,7 +12,7 @@ from parti.geometry.instances import flattened, placements
 from parti.geometry.scene import Instances, Mesh, Scene
 from parti.render.tracing import Look, Material, Sky, Stage, View, ink_drawing, label_colour, maps, picture
 from parti.render.tracing.pictures import trace
-from parti.render.tracing.precipitation import veiled
+from parti.render.tracing.precipitation import open_air, veiled
 
 BLACK, WHITE = (0, 0, 0), (1, 1, 1)
 DOWN = View((0, 0, 5), (0, 0, 0), field=2)
@@ -154,6 +154,16 @@ def test_rain_and_snow_veil_a_picture_and_a_dry_sky_does_not():
     dry, rain, snow = (veiled(dark, sky, 0) for sky in (Sky(), Sky(rain=1), Sky(snow=1)))
     assert dry.max() == 0 < rain.max() < snow.max() <= 1
     assert np.abs(np.diff(rain, axis=0)).mean() < np.abs(np.diff(rain, axis=1)).mean() / 2
+
+
+def test_no_rain_falls_before_the_room_that_the_eye_is_in():
+    stage, sky, size = Stage(Scene([sheet(), sheet(3, half=4)])), Sky(rain=1), (300, 200)
+    dark = np.zeros((200, 300, 3), np.float32)
+    inside, outside = (
+        veiled(dark, sky, 0, open_air(stage, View((x, 0, 1.6), (x, 9, 1.6), 90), sky, size)) for x in (0, 20)
+    )
+    assert inside[:40].max() == 0 < inside[60:110].mean()
+    assert np.array_equal(outside, veiled(dark, sky, 0))
 
 
 def test_snow_lies_on_open_ground_and_not_under_a_roof():

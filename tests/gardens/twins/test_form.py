@@ -77,6 +77,8 @@ def test_the_table_has_every_category():
 def test_the_plan_has_its_sides(built):
     sides, corners = TAXONOMY[built.category][0], np.array(built.plan.exterior.coords)
     lengths = np.linalg.norm(np.diff(corners, axis=0), axis=1)
+    if built.category == "tower_polygonal" and built.parameters["polygon"] == "hexagon":
+        sides = 6
     if sides == "circle":
         eave = shapely.multipoints(built.points("eave tile")[::7, :2]).convex_hull
         assert 4 * np.pi * eave.area / eave.length**2 > 0.995  # an octagon has 0.95

@@ -112,11 +112,12 @@ def _objects(tokens: Sequence[Token], place: int) -> list[Token]:
 
 def _first_object(tokens: Sequence[Token], place: int) -> int | None:
     refusal, unknown = tokens[place], 0
+    terse = refusal.plays("prefix")
     for index, token in enumerate(tokens[place + 1 : place + HORIZON], place + 1):
         unknown += token.gap
-        if unknown > (1 if refusal.plays("prefix") else _REACH) or token.plays(STOP, "contrast", "degree"):
+        if unknown > (1 if terse else _REACH) or token.plays(STOP, "contrast", "degree"):
             return None
-        if token.plays(COMMA) and not (unknown and _list_goes_on(tokens, index, place)):
+        if token.plays(COMMA) and not (unknown and not terse and _list_goes_on(tokens, index, place)):
             return None
         if _is_item(token):
             if not _is_only_mentioned(tokens, index):

@@ -21,6 +21,7 @@ _REWRITES = (
     (r"\b3/4", " three quarter "),
     (r"[&+]", " and "),
     (r"--no\b", ". avoid:"),
+    (r"(?<!\S)(不要|不用|不需要|没有|去掉|避免) +", r"\1"),  # among keywords, it goes with the next
     (r"(?<=\d)\.(?=\d)", ""),
     (r"/", PAUSE),
     (r":\s*(?:[-*•·]\s*)?", COLON),

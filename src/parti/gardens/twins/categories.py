@@ -219,11 +219,11 @@ def _centred(rows: Sequence[Row], roofs: Sequence[Roof], sides: int, apothem: fl
 
 def _tower_polygonal(c: Choices) -> Layout:
     apothem, level, veranda = c.sized(2.9), 3.7, 0.55
-    outer, inner = polygon(8, apothem), polygon(8, apothem - veranda)
+    outer, inner = polygon(c.polygon, apothem), polygon(c.polygon, apothem - veranda)
     skirt, top = _skirt(c, outer, level, veranda), level + 0.5 + _UPPER_STOREY * 3.25
     rows = ring(outer, [_ONE], ("entry", *("windows", "wall_hexagon") * 3, "windows"), 0.45, level)
     rows += ring(inner, [_ONE], ["casements"], level, top, sill=skirt.top - level + 0.3)
-    layout = _centred(rows, [skirt, _pointed(c, 8, apothem - veranda, top)], 8, apothem)
+    layout = _centred(rows, [skirt, _pointed(c, c.polygon, apothem - veranda, top)], c.polygon, apothem)
     boards = Platform("boards", outer, level, stair=Stair((-0.68 * apothem, 0.55), 1.1 * apothem, 0.45))
     return replace(layout, platforms=(*layout.platforms, boards), storeys=2, column=0.21)
 

@@ -34,6 +34,7 @@ PARAMETERS = (
     _choice("eaves", "One eave or two, on kiosks and halls that can take a second", "single", "double"),
     _choice("sides", "Whether a kiosk is open, or has white walls with shaped doors", "open", "walled"),
     _choice("timber", "The lacquer's colour", "chestnut", "red", "black"),
+    _choice("polygon", "The plan of a polygonal tower", "octagon", "hexagon"),
 )
 
 
@@ -66,7 +67,7 @@ CATEGORIES = {
     "tower_hard_gable": Category(
         "Hard-gable tower", "硬山楼", (3, 5), ("cimao", "wentou", "buji"), "", "strips"
     ),
-    "tower_polygonal": Category("Polygonal tower", "八角阁", lattice="tortoise"),
+    "tower_polygonal": Category("Polygonal tower", "多角阁", lattice="tortoise"),
     "xie_waterside": Category("Waterside pavilion", "水榭", (3, 1), ("round",), lattice="ice"),
     "xie_over_water": Category("Over-water pavilion", "水阁", (3, 1, 2), _LIGHT, lattice="begonia"),
     "fang_boat": Category("Boat pavilion", "舫", (3, 2, 4), ("round",)),
@@ -95,6 +96,7 @@ class Choices:
     double: bool
     walled: bool
     timber: str
+    polygon: int
 
     def sized(self, length: float) -> float:
         """A usual length at this size, to the nearest 50 mm."""
@@ -123,6 +125,7 @@ def sample(category: str, rng: "np.random.Generator") -> Parameters:
         "ridge": kind.ridges,
         "eaves": ("single", "double") if kind.double else (),
         "sides": ("open", "walled") if kind.walled else (),
+        "polygon": (),  # a hexagon only when it is asked for
     }
     for parameter in PARAMETERS:
         among = options.get(parameter.name, parameter.choices)
@@ -151,6 +154,7 @@ def choose(category: str, parameters: Mapping[str, Value]) -> Choices:
         double=kind.double and values["eaves"] == "double",
         walled=kind.walled and values["sides"] == "walled",
         timber=str(values["timber"]),
+        polygon=6 if values["polygon"] == "hexagon" else 8,
     )
 
 

@@ -10,7 +10,7 @@ from parti.render.tracing.film import denoise, develop, meter
 from parti.render.tracing.lanes import Floats
 from parti.render.tracing.look import Look
 from parti.render.tracing.paths import expose
-from parti.render.tracing.precipitation import veiled
+from parti.render.tracing.precipitation import open_air, veiled
 from parti.render.tracing.rays import new_stack
 from parti.render.tracing.setting import arrange
 from parti.render.tracing.stage import Stage
@@ -32,7 +32,8 @@ def picture(
     """sRGB, (height, width, 3). `samples` is the number of paths through each pixel."""
     exposed = trace(stage, view, look, size, seed, samples)
     light = denoise(exposed, quickly=samples < 4)
-    return develop(veiled(light, look.sky, seed), meter(light, exposed), look.film)
+    air = open_air(stage, view, look.sky, size)
+    return develop(veiled(light, look.sky, seed, air), meter(light, exposed), look.film)
 
 
 def preview(
