@@ -154,3 +154,15 @@ def test_any_text_gives_a_valid_brief_whose_prompt_passes_review(texts):
         assert checked_brief(brief.to_json()).category == brief.category
         if brief.choices:
             assert review_prompt(write_prompt(brief, WORDS), brief, WORDS) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "modifiers"),
+    [
+        ("单檐六角亭", ("single_eave",)),
+        ("an open-sided square pavilion", ("open_sided",)),
+        ("天泉亭", ("double_eave",)),
+    ],
+)
+def test_a_form_that_chance_could_change_is_kept(text, modifiers):
+    assert read_brief(text).modifiers == modifiers

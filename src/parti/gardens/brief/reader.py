@@ -11,7 +11,7 @@ from parti.gardens.brief.negation import refused_tokens
 from parti.gardens.brief.record import AMBIGUOUS, BUILDING, OFF_DOMAIN, SECOND, Brief, checked_text
 from parti.gardens.brief.relations import relations_in
 from parti.gardens.brief.tokens import Token
-from parti.gardens.brief.vocabulary import Vocabulary, load_vocabulary
+from parti.gardens.brief.vocabulary import Term, Vocabulary, load_vocabulary
 
 _SEVERAL_FORMS = "Contradictory: the building is described as several different ones."
 _STRESS = 3  # how many details an outright "focus on the roof" is worth
@@ -38,7 +38,7 @@ def read_brief(text: str, vocabulary: Vocabulary | None = None) -> Brief:
     stated = {field: _most_exact(_ids(kept, field), vocabulary) for field in (*SETTINGS, "viewpoint")}
     first = {field: next(iter(ids), None) for field, ids in stated.items()}
     form = {
-        field: [id for id in dict.fromkeys(subject.stated) if vocabulary.terms[id].field == field]
+        field: [term.id for term in _with_implied(subject, vocabulary) if term.field == field]
         for field in ("landmark", "modifier", "corner")
     }
     wanted = _most_exact(_ids(kept, "element"), vocabulary)
@@ -110,9 +110,13 @@ def _fitting(
     return tuple(dict.fromkeys(left or fitting))
 
 
+def _with_implied(building: Building, vocabulary: Vocabulary) -> list[Term]:
+    implied = (id for stated in building.stated for id in vocabulary.terms[stated].implies)
+    return [vocabulary.terms[id] for id in dict.fromkeys((*building.stated, *implied))]
+
+
 def _count(building: Building, name: str, vocabulary: Vocabulary) -> int | None:
-    terms = [vocabulary.terms[id] for id in building.stated]
-    terms += [vocabulary.terms[id] for term in terms for id in term.implies]
+    terms = _with_implied(building, vocabulary)
     return next(
         (getattr(term, name) for term in terms if term.field == "trait" and getattr(term, name)), None
     )
