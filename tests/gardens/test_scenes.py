@@ -22,6 +22,7 @@ from parti.gardens.scenery.solids import mesh, post
 from parti.gardens.scenery.wishes import Wishes, setting_of
 from parti.geometry.scene import Scene
 from parti.render.tracing import Stage, maps
+from parti.workflows.gardens_brief import read
 
 GARDENS = GardenGenerator()
 SIZE = (384, 256)
@@ -63,6 +64,13 @@ def test_the_picture_shows_what_is_wanted_and_the_garden_lacks_what_is_ruled_out
     if viewpoint != "aerial":
         horizon = int(garden.plan.view.project([(0, 1e6, garden.plan.view.eye[2])], SIZE)[0, 1])
         assert np.isinf(seen.depth[horizon - 1]).mean() < 0.02, "an empty horizon"
+
+
+def test_no_trees_covers_the_species_that_a_brief_cannot_name():
+    unwanted = read("a hexagonal two-storey tower, no trees").unwanted
+    garden, _ = built(category="tower_polygonal", sides=6, unwanted=unwanted)
+    assert {"camphor", "elm", "ginkgo", *unwanted}.isdisjoint(garden.stage.labels)
+    assert "shrub" in garden.stage.labels and garden.plan.focus.size.sides == 6
 
 
 def test_a_moon_gate_frames_the_building():
@@ -168,7 +176,10 @@ def test_generate_draw_and_export_give_the_same_garden(parti, tmp_path, monkeypa
     assert (design["parameters"]["category"], design["parameters"]["crossing"]) == ("ting_hexagonal", "none")
 
     parti("gardens", "draw", text, "--seed", 3, "--width", 96, "-o", tmp_path / "drawn")
-    files = {suffix: (tmp_path / "drawn" / f"garden-3{suffix}").read_bytes() for suffix in SUFFIXES}
+    parti("gardens", "draw", "圆亭", "--seed", 3, "--only", "drawing", "-o", tmp_path / "drawn")
+    assert len(list((tmp_path / "drawn").iterdir())) == len(SUFFIXES) + 1
+    (model,) = (tmp_path / "drawn").glob("garden-3-*.glb")
+    files = {suffix: model.with_suffix(suffix).read_bytes() for suffix in SUFFIXES}
     pictures = {
         suffix: Image.open(io.BytesIO(data)) for suffix, data in files.items() if suffix.endswith("png")
     }
@@ -180,7 +191,7 @@ def test_generate_draw_and_export_give_the_same_garden(parti, tmp_path, monkeypa
     parti(*labels)
     assert (tmp_path / "gardens-3-001.labels.png").read_bytes() == files[".labels.png"]
     parti(*labels, "--set", "viewpoint=aerial")
-    assert (tmp_path / "gardens-3-001.labels.png").read_bytes() != files[".labels.png"]
+    assert (tmp_path / "gardens-3-001-viewpoint=aerial.labels.png").read_bytes() != files[".labels.png"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`parti gardens`: Jiangnan garden scenes."""
 
+import zlib
 from pathlib import Path
 
 import click
@@ -79,8 +80,11 @@ def draw(
 
     brief = read(text, reader, vocabulary)
     check_brief(brief, fixed)
+    mark = (
+        zlib.crc32(repr((brief, sorted(fixed.items()))).encode()) % 16**6
+    )  # or another brief would replace it
     for suffix, data in garden_files(brief, seed, fixed, [_FILES[name] for name in only], width):
-        save(output / f"garden-{seed}{suffix}", data)
+        save(output / f"garden-{seed}-{mark:06x}{suffix}", data)
 
 
 @gardens.command()
@@ -101,8 +105,9 @@ def export(
 
     with Study(study) as opened:
         design = design_named(opened, name)
+    stem = "-".join([design.name, *(f"{key}={value}" for key, value in sorted(fixed.items()))])
     for suffix, data in export_garden(design, fixed, [_FILES[kind] for kind in only], width):
-        save(output / file_name(design.name, suffix), data)
+        save(output / file_name(stem, suffix), data)
 
 
 @gardens.command()

@@ -77,7 +77,10 @@ def export_garden(
     origin = design.origin
     if origin.generator != "gardens":
         raise PartiError(f"'{design.name}' is not a garden.")
-    return _files({**design.parameters, **(fixed or {})}, origin.seed, origin.setting, suffixes, width)
+    kept, changes = dict(design.parameters), fixed or {}
+    if kept.get("weather") == "snow" and changes.get("season", "winter") != "winter":
+        del kept["weather"]
+    return _files({**kept, **changes}, origin.seed, origin.setting, suffixes, width)
 
 
 def _files(

@@ -48,7 +48,7 @@ def _lean_in(site: Site, species: str, height: float, near: Floats, share: float
     """One tree close to `near` that fills about `share` of the picture, high up, and hides nothing."""
     points = near + site.rng.normal(0, 2.8, (6 * _PLACES, 2))
     points = points[site.plantable(points, 0.35) & (site.room(points) > 0.9)][:_PLACES]
-    if not len(points):
+    if not (len(points) and site.programme.wishes.allows(species)):
         return
     inwards = (180 if near[0] > site.plan.station.x else 0) + site.rng.normal(0, 20)
     (tree,) = plant(

@@ -37,7 +37,7 @@ def export(garden: Garden, suffix: str, width: int = WIDTH) -> bytes:
     pictures: dict[str, Callable[[], Image.Image]] = {
         ".png": lambda: picture(garden, width),
         ".preview.png": lambda: preview(garden),
-        ".ink.png": lambda: Image.fromarray(tracing.ink_drawing(stage, view, size)),
+        ".ink.png": lambda: Image.fromarray(tracing.ink_drawing(stage, view, size, garden.look)),
         ".depth.png": lambda: Image.fromarray(tracing.maps(stage, view, size).depth_picture()),
         ".lines.png": lambda: Image.fromarray(tracing.maps(stage, view, size).line_picture()),
         ".labels.png": lambda: Image.fromarray(tracing.maps(stage, view, size).label_picture()),

@@ -138,6 +138,8 @@ def _stated_form(brief: Brief) -> Parameters:
     form: Parameters = {}
     if brief.bays:
         form["bays"] = min(brief.bays, _NAMED["bays"].high)
+    if brief.sides == 6:
+        form["polygon"] = "hexagon"
     if brief.corner in _NAMED["corner"].choices:
         form["corner"] = str(brief.corner)
     if "double_eave" in (*brief.modifiers, *brief.unwanted):

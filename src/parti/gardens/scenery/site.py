@@ -61,8 +61,8 @@ class Site:
     def plant(
         self, species: str, feet: Floats, heights: ArrayLike | None = None, turns: ArrayLike | None = None
     ) -> None:
-        """Add plants, as they are in the garden's season."""
-        if len(feet):
+        """Add plants, as they are in the garden's season, unless the brief rules them out."""
+        if len(feet) and self.programme.wishes.allows(species):
             seed = int(self.rng.integers(2**31))
             self.scene.instances.extend(plant(species, feet, self.programme["season"], seed, heights, turns))
 

@@ -15,6 +15,14 @@ KINDS = {
 }
 _AFLOAT = ("pond", "stream", "waterfall", "island", "reflection", "lotus", "koi", "bridge", *KINDS["bridge"])
 _IN_WALLS = ("moon_gate", "lattice_window")
+_TREES = frozenset(("willow", "pine", "plum", "maple", "osmanthus", "crabapple", "magnolia"))
+_FLOWERS = frozenset(("plum", "osmanthus", "peony", "crabapple", "magnolia"))
+# "No trees", "no flowers" and "no plants" are read as lists of species, and cover those that have no id.
+_UNNAMED = {
+    _TREES: ("camphor", "elm", "ginkgo"),
+    _FLOWERS: ("azalea", "iris", "water_lily"),
+    _TREES | _FLOWERS | {"bamboo", "banana"}: ("shrub", "jasmine", "grass"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,9 @@ class Wishes:
             barred.update(_AFLOAT)
         if "white_wall" in barred:
             barred.update(_IN_WALLS)
+        for named, others in _UNNAMED.items():
+            if named <= barred | wanted and len(named - barred) <= 2:
+                barred.update(others)
         if "corridor" in barred:
             barred.add("covered_bridge")
         return cls(brief, frozenset(wanted), frozenset(barred - wanted))
