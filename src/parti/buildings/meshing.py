@@ -75,7 +75,7 @@ def _smooth_surface(labels: Labels, core: float) -> tuple[Floats, Faces, Labels]
     field += np.float32(0.5 - core)
     np.minimum(field, -0.1, out=field, where=material)
     np.maximum(field, 0.6 - core, out=field, where=~material)
-    vertices, faces, _, _ = marching_cubes(field, 0.0, method="lorensen")  # type: ignore[no-untyped-call]
+    vertices, faces, _, _ = marching_cubes(field, 0.0, method="lorensen")
     # A vertex lies between the centre of a voxel of material and that of one of air.
     low, high = (whole(vertices).astype(np.int32) for whole in (np.floor, np.ceil))
     solid = np.where(material[tuple(low.T)][:, None], low, high)

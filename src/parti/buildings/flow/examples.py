@@ -83,7 +83,7 @@ def _crop(example: Example, side: int, rng: np.random.Generator) -> tuple[Labels
     labels = np.zeros((ROWS, min(count, _MOST_LAYERS), side, side), np.uint8)
     guide = labels + np.where(example.guide[*source[:2], :1, :1] == BEYOND, BEYOND, OUTSIDE).astype(np.uint8)
     labels[*target], guide[*target] = example.labels[*source], example.guide[*source]
-    turns, mirror = rng.integers(4), rng.choice([1, -1])
+    turns, mirror = int(rng.integers(4)), rng.choice([1, -1])
     return np.rot90(labels[:, :, ::mirror], turns, (2, 3)), np.rot90(guide[:, :, ::mirror], turns, (2, 3))
 
 

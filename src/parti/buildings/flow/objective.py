@@ -17,7 +17,7 @@ _NOISE = 1 << 24
 
 def optimisers_for(network: Network) -> list[Optimizer]:
     """Muon for the hidden matrices, and AdamW for the rest."""
-    hidden, rest = [], []
+    hidden, rest = list[Tensor](), list[Tensor]()
     for name, weight in network.named_parameters():
         is_hidden = weight.ndim == 2 and not any(part in name for part in ("mood", "read", "write"))
         (hidden if is_hidden else rest).append(weight)
@@ -45,10 +45,10 @@ def loss_on(batch: Batch, network: Network, rng: np.random.Generator) -> Tensor:
     weight = setting.free * stress[:, None, None, None].expand(truth.shape[2:]).to(noise.dtype)
     with torch.no_grad():
         chances = odds.softmax(0)
-        loss = -((chances * truth).sum(0).clamp_min(1e-9).log() * weight).float().sum()
+        loss: Tensor = -((chances * truth).sum(0).clamp_min(1e-9).log() * weight).float().sum()
         slope = chances.sub_(truth).mul_(weight)
     # The gradient is known in closed form, which spares several passes over every voxel.
-    pull = (odds * slope).sum().float()
+    pull: Tensor = (odds * slope).sum().float()
     return loss + pull - pull.detach()
 
 

@@ -111,7 +111,7 @@ class _Noise:
 
     def next(self) -> Tensor:
         window = self._draws.narrow(1, int(self._shifts.integers(_SHIFTS)), self._shape.numel())
-        return window.unflatten(1, self._shape).movedim(0, 2)
+        return torch.unflatten(window, 1, self._shape).movedim(0, 2)
 
 
 def tile_spans(length: int) -> list[tuple[int, int]]:

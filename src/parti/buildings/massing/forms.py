@@ -102,7 +102,7 @@ def _changed(plans: Mask, lines: list[list[int]], strangeness: float, rng: np.ra
     spans = []
     for line in lines:
         count = int(rng.integers(1, max(2, (len(line) + 1) // 2)))
-        start = int(rng.choice([0, len(line) - 1 - count, rng.integers(len(line) - count)]))
+        start = int(rng.choice([0, len(line) - 1 - count, int(rng.integers(len(line) - count))]))
         spans += [line[start] + MARGIN, line[start + count] + MARGIN]
     box, storeys, plans = Box(*spans), len(plans), plans.copy()
     move = rng.choice(3, p=np.array([3.0, 1.0, 0.3 + 3 * strangeness]) / (4.3 + 3 * strangeness))
@@ -127,7 +127,7 @@ def _is_sound(plans: Mask, overhang: int) -> bool:
 
 
 def _has_room_for_stair(plans: Mask) -> bool:
-    common = inner(plans.all(axis=0)).astype(np.int64)
+    common = inner(np.asarray(plans.all(axis=0))).astype(np.int64)
     return any(least_under(common, size).any() for size in ((25, 11), (11, 25)))
 
 

@@ -10,7 +10,7 @@ def measure_massing(massing: Massing) -> dict[str, float]:
     mass, plans = massing.mass, np.array([massing.plan(level) for level in massing.levels])
     body = mass[:, :, massing.levels[0] :]
     skin = sum(np.count_nonzero(np.diff(body, axis=axis, prepend=False, append=False)) for axis in range(3))
-    heights, outline = tops(mass), plans.any(axis=0)
+    heights, outline = tops(mass), np.asarray(plans.any(axis=0))
     steps = np.abs(np.diff(heights, axis=0))[:, 1:] + np.abs(np.diff(heights, axis=1))[1:]
     slopes = steps[outline[1:, 1:] & (steps < 4)]
     measures = {

@@ -30,7 +30,8 @@ class Parent:
         """Its height over the eaves, carried on beyond them, where the other parent's plan may reach."""
         outside = ~self.massing.plan(self.massing.levels[-1])
         nearest = ndimage.distance_transform_edt(outside, return_distances=False, return_indices=True)
-        return np.maximum(tops(self.massing.mass)[*nearest] - self.massing.levels[0] - self.heights.sum(), 0)
+        eaves = self.massing.levels[0] + self.heights.sum()
+        return np.asarray(np.maximum(tops(self.massing.mass)[*nearest] - eaves, 0))
 
     @property
     def stair(self) -> Floats:
@@ -76,8 +77,8 @@ def between(
 
 def _places(old: int, new: int) -> Indices:
     """Which old place each new one shows. The margins are not stretched."""
-    edges = ([0, MARGIN + 2, side - MARGIN - 3, side - 1] for side in (new, old))
-    return np.asarray(np.interp(np.arange(new), *edges).round(), np.int64)
+    here, there = ([0, MARGIN + 2, side - MARGIN - 3, side - 1] for side in (new, old))
+    return np.asarray(np.interp(np.arange(new), here, there).round(), np.int64)
 
 
 def _rows(parent: Parent, storeys: Indices, levels: Indices, count: int) -> Indices:
@@ -85,7 +86,8 @@ def _rows(parent: Parent, storeys: Indices, levels: Indices, count: int) -> Indi
     for storey, height in zip(storeys, np.diff(levels), strict=True):
         low = parent.massing.levels[storey] - 1
         rows += np.linspace(low, low + parent.heights[storey], height, endpoint=False).astype(int).tolist()
-    return np.minimum([*rows, *(rows[-1] + 1 + np.arange(count - len(rows)))], parent.labels.shape[2] - 1)
+    over = range(rows[-1] + 1, rows[-1] + 1 + count - len(rows))
+    return np.array([*rows, *over], np.int64).clip(max=parent.labels.shape[2] - 1)
 
 
 def _plan_between(one: Mask, other: Mask, share: float) -> Mask:

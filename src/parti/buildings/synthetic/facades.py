@@ -32,9 +32,8 @@ def open_facades(
     )
     doors: list[tuple[float, Labels, Run]] = []
     for turns in range(4):
-        side, rooms, walled, free, levels, decks = (
-            np.rot90(array, turns) for array in (labels, floor, inside, air, heights, terrace)
-        )
+        side, rooms, levels = np.rot90(labels, turns), np.rot90(floor, turns), np.rot90(heights, turns)
+        walled, free, decks = (np.rot90(mask, turns) for mask in (inside, air, terrace))
         facing = rooms[: -SKIN - 1] * (~walled[1:-SKIN] & free[SKIN + 1 :])
         for run in runs(facing, DOOR_WIDTH + 2):
             base, outside = int(levels[run.x, run.start]), run.x + SKIN + 1

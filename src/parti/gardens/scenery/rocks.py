@@ -115,7 +115,7 @@ def _surface(field: Field, size: tuple[float, float, float]) -> Mesh:
     pieces, _ = ndimage.label(field < 0)
     body = pieces == 1 + np.bincount(pieces.ravel())[1:].argmax()
     field = np.pad(np.where(body, field, np.maximum(field, 0.2)), 1, constant_values=3)
-    points, faces, *_ = marching_cubes(field, 0.0, gradient_direction="descent")  # type: ignore[no-untyped-call]
+    points, faces, *_ = marching_cubes(field, 0.0, gradient_direction="descent")
     vertices = ((points - points.min(axis=0)) / np.ptp(points, axis=0) - (0.5, 0.5, 0)) * size
     faces = faces.astype(np.int32)
     return Mesh(vertices, faces, "Taihu rock", material="limestone", normals=smooth_normals(vertices, faces))
