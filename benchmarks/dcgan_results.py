@@ -19,7 +19,7 @@ def main():
         save(sample.volume, CACHE / "samples" / "dcgan" / f"{sample.name}.npz")
     pictures = {
         "seeds": draw_sheet(samples[:16]),
-        "interpolation": draw_sheet(list(interpolate_dcgan(RUN, 0, 1, 6)), columns=6),
+        "interpolation": draw_sheet(list(interpolate_dcgan(RUN, 0, 6, 6)), columns=6),
         "curves": Image.open(RUN / "curves.png"),
     }
     for name, picture in pictures.items():

@@ -207,3 +207,9 @@ def test_what_cannot_be_built_is_refused_and_leaves_no_study(parti, tmp_path, ar
     status = 2 if "-n" in arguments else 1
     assert message in parti("gardens", "generate", tmp_path / "study", *arguments, status=status).output
     assert not (tmp_path / "study").exists()
+
+
+def test_a_single_eave_and_open_sides_are_kept_in_every_variation():
+    setting = setting_of(Brief(category="ting_hexagonal", modifiers=("single_eave", "open_sided")))
+    drawn = [GARDENS.sample(np.random.default_rng(seed), {}, setting) for seed in range(20)]
+    assert {(one["eaves"], one["sides"]) for one in drawn} == {("single", "open")}

@@ -142,11 +142,19 @@ def _stated_form(brief: Brief) -> Parameters:
         form["polygon"] = "hexagon"
     if brief.corner in _NAMED["corner"].choices:
         form["corner"] = str(brief.corner)
-    if "double_eave" in (*brief.modifiers, *brief.unwanted):
+    if (
+        {"single_eave", "double_eave"} & {*brief.modifiers}
+        or "double_eave" in brief.unwanted
+        or brief.landmark
+    ):
         form["eaves"] = "double" if "double_eave" in brief.modifiers else "single"
     if "round_ridge" in brief.modifiers:
         form["ridge"] = "round"
-    if "bench_rail" in brief.wanted or {"white_wall", "moon_gate"} & set(brief.unwanted):
+    if (
+        "open_sided" in brief.modifiers
+        or "bench_rail" in brief.wanted
+        or {"white_wall", "moon_gate"} & set(brief.unwanted)
+    ):
         form["sides"] = "open"
     return form
 
