@@ -13,6 +13,7 @@ from parti.cli.output import (
     seed_option,
     study_argument,
 )
+from parti.cli.parameters import print_parameters, set_option
 from parti.geometry.read import UNITS, UP_AXES
 
 _unit_option = click.option(
@@ -20,13 +21,6 @@ _unit_option = click.option(
     type=click.Choice(list(UNITS), case_sensitive=False),
     help="The files' unit of length, if they state none or the wrong one.",
 )
-
-
-def _assignments(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    for text in texts:
-        if "=" not in text:
-            raise click.BadParameter(f"{text!r} should be like width=24.")
-    return {name.strip(): value for name, value in (text.split("=", 1) for text in texts)}
 
 
 @click.group()
@@ -38,14 +32,7 @@ def frames() -> None:
 @study_argument
 @click.option("-n", "count", type=int, default=24, show_default=True, help="How many frames.")
 @seed_option
-@click.option(
-    "--set",
-    "fixed",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=_assignments,
-    help="Hold a parameter; see `parti frames parameters`. Repeat it for more.",
-)
+@set_option
 @click.option("--outline", type=PATH, help="The plan: a closed line in a drawing, or a table of x and y.")
 @click.option("--columns", type=PATH, help="Where columns stand: marks in a drawing, or a table of x and y.")
 @_unit_option
@@ -143,11 +130,4 @@ def parameters(as_json: bool) -> None:
     """List what `generate --set` can hold."""
     from parti.frames.parameters import PARAMETERS
 
-    if as_json:
-        print_json(PARAMETERS)
-        return
-    for group in dict.fromkeys(item.group for item in PARAMETERS):
-        click.secho(group, bold=True)
-        for item in (item for item in PARAMETERS if item.group == group):
-            values = ", ".join(item.choices) or f"{item.low:g} to {item.high:g} {item.unit}".strip()
-            click.echo(f"  {item.name:17}{item.meaning} ({values}; usually {item.default})")
+    print_parameters(PARAMETERS, as_json)
