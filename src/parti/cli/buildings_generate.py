@@ -153,7 +153,7 @@ def regenerate(study: Path, **options: Any) -> None:
     "--real-share", type=float, default=0.6, show_default=True, help="The rest are procedural buildings."
 )
 @click.option(
-    "--manner", type=float, default=0.7, show_default=True, help="From 0, crisp and procedural, to 1, yours."
+    "--manner", type=float, default=0.5, show_default=True, help="From 0, crisp and procedural, to 1, yours."
 )
 @click.option("--rate", type=float, default=0.001, show_default=True, help="The learning rate.")
 @click.option("--start", type=PATH, help="Begin with this model, instead of the shipped one.")

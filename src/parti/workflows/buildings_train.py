@@ -47,7 +47,7 @@ class Training:
     minutes: float = 60.0
     steps: int | None = None  # instead of minutes; then a run can be repeated exactly
     real_share: float = 0.6
-    manner: float = 0.7  # how far the saved model follows those buildings, from 0 to 1
+    manner: float = 0.5  # how far the saved model follows those buildings, from 0 to 1
     rate: float = 0.001
     start: Path | None = SHIPPED  # None for random weights
     mixed_scales: bool = False
