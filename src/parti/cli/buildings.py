@@ -13,7 +13,7 @@ from parti.cli.buildings_dcgan import dcgan
 from parti.cli.buildings_evaluate import evaluate
 from parti.cli.buildings_generate import blend, generate, parameters, regenerate, train, vary
 from parti.cli.output import PATH, fail_if_any, json_option, print_json, print_table, seed_option
-from parti.geometry.read import UNITS, UP_AXES
+from parti.cli.reading import turn_option, unit_option, up_option
 
 if TYPE_CHECKING:
     from parti.buildings.volume import Volume
@@ -32,11 +32,9 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that say how a file is read, and hand them to the command as `reading`."""
 
     @click.option("--pitch", type=float, metavar="METRES", help="A voxel's side.  [default: 0.15]")
-    @click.option("--unit", type=click.Choice(list(UNITS), False), help="The file's unit, if it is misread.")
-    @click.option("--up", type=click.Choice(UP_AXES, False), help="The file's up axis, if it is misread.")
-    @click.option(
-        "--turn/--no-turn", default=True, help="Turn to the main axes, or keep the file's coordinates."
-    )
+    @unit_option
+    @up_option
+    @turn_option
     @click.option("--keep-surroundings", is_flag=True, help="Keep the ground, planting and stray points.")
     @wraps(command)
     def read(**options: Any) -> None:

@@ -17,16 +17,10 @@ from parti.cli.output import (
     seed_option,
     study_argument,
 )
-from parti.cli.parameters import print_parameters
-from parti.geometry.read import UNITS, UP_AXES
+from parti.cli.parameters import print_parameters, range_text
+from parti.cli.reading import turn_option, unit_option, up_option
 
 _model_option = click.option("--model", type=PATH, help="A model from `train`, instead of the shipped one.")
-_unit_option = click.option(
-    "--unit", type=click.Choice(list(UNITS), False), help="The file's unit, if it is misread."
-)
-_up_option = click.option(
-    "--up", type=click.Choice(UP_AXES, False), help="The file's up axis, if it is misread."
-)
 
 
 def _count_option(default: int) -> Callable[[Command], Command]:
@@ -35,9 +29,8 @@ def _count_option(default: int) -> Callable[[Command], Command]:
 
 def _parameter_options(command: Command) -> Command:
     for item in reversed(PARAMETERS):
-        values = ", ".join(item.choices) or f"{item.low:g} to {item.high:g} {item.unit}".strip()
         option = click.option(
-            f"--{item.name.replace('_', '-')}", metavar="VALUE", help=f"{item.meaning}: {values}."
+            f"--{item.name.replace('_', '-')}", metavar="VALUE", help=f"{item.meaning}: {range_text(item)}."
         )
         command = option(command)
     return command
@@ -52,11 +45,9 @@ def _parameter_options(command: Command) -> Command:
 @_parameter_options
 @click.option("--footprint", type=PATH, help="The plan: a closed line in a drawing, or a table of x and y.")
 @click.option("--massing", type=PATH, help="A 3D model of solids to fill.")
-@_unit_option
-@_up_option
-@click.option(
-    "--turn/--no-turn", default=True, help="Turn the file to its main axes, or keep its coordinates."
-)
+@unit_option
+@up_option
+@turn_option
 @_model_option
 def generate(
     study: Path,
@@ -162,8 +153,8 @@ def regenerate(study: Path, **options: Any) -> None:
     "--mixed-scales", is_flag=True, help="Also learn each building at half size, and take coarse volumes."
 )
 @seed_option
-@_unit_option
-@_up_option
+@unit_option
+@up_option
 def train(
     files: tuple[Path, ...],
     output: Path,

@@ -28,6 +28,11 @@ set_option = click.option(
 )
 
 
+def range_text(item: "Parameter") -> str:
+    """The values that a parameter can take, in words."""
+    return ", ".join(item.choices) or f"{item.low:g} to {item.high:g} {item.unit}".strip()
+
+
 def print_parameters(parameters: Sequence["Parameter"], as_json: bool) -> None:
     """Each parameter under its group's heading."""
     if as_json:
@@ -36,5 +41,4 @@ def print_parameters(parameters: Sequence["Parameter"], as_json: bool) -> None:
     for group in dict.fromkeys(item.group for item in parameters):
         click.secho(group, bold=True)
         for item in (item for item in parameters if item.group == group):
-            values = ", ".join(item.choices) or f"{item.low:g} to {item.high:g} {item.unit}".strip()
-            click.echo(f"  {item.name:17}{item.meaning} ({values}; usually {item.default})")
+            click.echo(f"  {item.name:17}{item.meaning} ({range_text(item)}; usually {item.default})")

@@ -24,6 +24,7 @@ from parti.workflows.buildings import naming
 from parti.workflows.buildings_generate import at_model_pitch, with_model
 from parti.workflows.buildings_storeys import volume_path
 from parti.workflows.drafts import Added, Prepared, prepare, store, with_made
+from parti.workflows.generate import check_count, check_seed
 from parti.workflows.names import design_named
 
 MAX_COUNT = 1000
@@ -112,8 +113,7 @@ def blend_buildings(
 
 
 def _numbers(count: int) -> range:
-    if not 1 <= count <= MAX_COUNT:
-        raise PartiError(f"The number of designs must be from 1 to {MAX_COUNT:,}, not {count}.")
+    check_count(count, MAX_COUNT)
     return range(1, count + 1)
 
 
@@ -131,8 +131,7 @@ def _building(study: Study, design: Design) -> _Building:
 
 def _add(study: Study, parents: list[Design], edits: list[_Edit], seed: int, model: Path | None) -> Added:
     """Make the edits that the study lacks, with `model` or else the one that made the first parent."""
-    if seed < 0:
-        raise PartiError(f"A seed is a whole number from 0 up, not {seed}.")
+    check_seed(seed)
     inherited = site_of(parents[0].origin.setting if parents[0].origin.generator in ("", "buildings") else "")
     site = with_model(Site(), model or inherited.model)
     opened, known = open_model(site.model, site.digest), study.designs.recipes()

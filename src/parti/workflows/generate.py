@@ -45,10 +45,8 @@ def generate(
     setting: str = "",
 ) -> Added:
     """Add `count` random designs. Each has its own seed, so a larger count extends a smaller one."""
-    if not 1 <= count <= MAX_COUNT:
-        raise PartiError(f"The number of designs must be from 1 to {MAX_COUNT:,}, not {count}.")
-    if seed < 0:
-        raise PartiError(f"A seed is a whole number from 0 up, not {seed}.")
+    check_count(count, MAX_COUNT)
+    check_seed(seed)
     maker = generator_named(generator)
     orders = []
     for number in range(1, count + 1):
@@ -57,6 +55,18 @@ def generate(
         name = f"{generator}-{seed}-{number:03}" if seed else f"{generator}-{number:03}"
         orders.append(Order(maker.sample(rng, fixed or {}, setting), origin, name))
     return make(study, orders)
+
+
+def check_count(count: int, most: int) -> None:
+    """Refuse a number of designs that is not from 1 to `most`."""
+    if not 1 <= count <= most:
+        raise PartiError(f"The number of designs must be from 1 to {most:,}, not {count}.")
+
+
+def check_seed(seed: int) -> None:
+    """Refuse a negative seed."""
+    if seed < 0:
+        raise PartiError(f"A seed is a whole number from 0 up, not {seed}.")
 
 
 def make(study: Study, orders: Sequence[Order]) -> Added:
